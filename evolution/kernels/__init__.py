@@ -1,0 +1,1 @@
+"""The animat and the tournament as Numba kernels: arrays and numbers in, nothing validated."""

@@ -1,0 +1,1 @@
+"""The rules of the task as Numba kernels: arrays and numbers in, nothing validated."""

@@ -1,0 +1,54 @@
+"""Settings that check themselves, and that serve Python, the command line and TOML alike."""
+
+import difflib
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from rc_gym.errors import InputError
+
+
+class Options(BaseModel):
+    """A frozen set of named settings. A field's docstring is its help on the command line."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise InputError(self._explain(error)) from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy with some settings changed."""
+        return type(self)(**self.model_dump(exclude_unset=True) | changes)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_booleans_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
+            raise ValueError("it is not a switch")
+        return value
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> str:
+        problem = error.errors()[0]
+        reason = problem["msg"].removeprefix("Value error, ")
+        if not problem["loc"]:
+            return reason
+        name = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(name.lower(), cls.model_fields, n=1)
+            return f"unknown option {name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+        if problem["type"] == "missing":
+            return f"{name} is missing"
+        return f"{name} cannot be {problem['input']!r:.60}: {reason[0].lower()}{reason[1:]}"

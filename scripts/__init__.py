@@ -1,0 +1,1 @@
+"""The `rcplus` commands, one a file."""

@@ -1,0 +1,37 @@
+"""`rcplus COMMAND`: hand over to the command's own file."""
+
+import importlib
+import sys
+from importlib.metadata import version
+
+COMMANDS = {
+    "evolve": "evolve one population of animats",
+    "study": "evolve many populations under several conditions",
+    "report": "turn a study or a run into an HTML page",
+    "watch": "watch one agent, or two side by side",
+    "play": "play by keyboard",
+    "evaluate": "measure an agent on unseen layouts",
+    "train": "train an RL baseline",
+    "compare": "compare agents on the same unseen courses",
+    "benchmark": "time every interface",
+}
+
+
+def main() -> None:
+    name, *words = sys.argv[1:] or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: rcplus COMMAND [--help]\n")
+        print(*(f"  {command:10} {summary}" for command, summary in COMMANDS.items()), sep="\n")
+    elif name == "--version":
+        print("rc-gym", version("rc-gym"))
+    elif name in COMMANDS:
+        from rc_gym.cli import run
+
+        run(importlib.import_module(f"rcplus.{name}").main, words)
+    else:
+        print(f"rcplus: unknown command {name!r}; try {', '.join(COMMANDS)}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()
