@@ -1,0 +1,82 @@
+"""`summary.csv`: a row for each finished population."""
+
+import csv
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from evolution.study.settings import check_name
+from evolution.study.settings_files import blaming
+from rc_gym.errors import InputError
+from rc_gym.files import replacing
+
+MAPS = range(1, 6)
+
+
+def per_map(*stems: str) -> list[str]:
+    return [f"{stem}_{number}" for stem in stems for number in MAPS]
+
+
+COUNTS = ["index", "seed", "tournaments", "highest_map"]
+TIMES = per_map("reached", "achieved")
+RATES = per_map("champion", "population", "genotype", "population_raft", "genotype_raft")
+AGREEMENTS = ["agreement_before", "agreement_after"]
+COLUMNS = ["condition", *COUNTS, *TIMES, *RATES, *AGREEMENTS]
+
+Row = dict[str, Any]
+"""The values of `COLUMNS`. An empty cell is None."""
+
+
+def write_summary(path: Path, rows: Iterable[Row]) -> None:
+    # No cell needs quotes, since no condition's name has a comma or a quote.
+    lines = [COLUMNS, *([_text(row[column]) for column in COLUMNS] for row in rows)]
+    with replacing(path) as file:
+        file.write("".join(",".join(line) + "\n" for line in lines).encode())
+
+
+def _text(value: str | float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def read_summary(path: Path) -> list[Row]:
+    """The checked rows of a summary. Blank lines and further columns are passed over."""
+    rows = []
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            lines = csv.reader(file)
+            filled = (cells for cells in lines if "".join(cells).strip())
+            header = [name.strip().lower() for name in next(filled, [])]
+            for column in COLUMNS:
+                if header.count(column) != 1:
+                    raise InputError(
+                        f"{path}: a summary has commas between its cells and, in its first line, "
+                        f"one column named {column}"
+                    )
+            for cells in filled:
+                with blaming(f"{path}, line {lines.line_num}"):
+                    if len(cells) != len(header):
+                        raise InputError(f"{len(cells)} cells under {len(header)} columns")
+                    named = dict(zip(header, map(str.strip, cells), strict=True))
+                    rows.append({column: _value(column, named[column]) for column in COLUMNS})
+    except (UnicodeDecodeError, csv.Error):
+        raise InputError(f"{path}: not CSV in UTF-8; save it as that") from None
+    return rows
+
+
+def _value(column: str, text: str) -> str | float | None:
+    if column == "condition":
+        return check_name(text)
+    if not text and (column in TIMES or column in AGREEMENTS):
+        return None
+    whole = column in COUNTS or column in TIMES
+    highest = MAPS[-1] if column == "highest_map" else math.inf if whole else 1
+    try:
+        number = int(text.removesuffix(".0")) if whole else float(text)
+    except ValueError:
+        number = math.nan
+    if not 0 <= number <= highest:
+        raise InputError(f"{column} cannot be {text!r:.40}")
+    return number
