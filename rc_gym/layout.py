@@ -1,0 +1,94 @@
+"""Maps written as text, one letter a cell."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rc_gym.errors import InputError
+from rc_gym.files import read_text
+from rc_gym.kernels.rules import GRASS, RESOURCE, STONE, TRAP, WATER, A, B
+
+LETTERS = {".": GRASS, "R": RESOURCE, "S": STONE, "W": WATER, "T": TRAP, "A": A, "B": B}
+START = "@"
+MIN_SIDE, MAX_SIDE = 3, 128
+
+LayoutSource: TypeAlias = Iterable[str] | str | Path
+
+_CELLS = LETTERS | {letter.lower(): cell for letter, cell in LETTERS.items()} | {START: GRASS}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A map before its first step."""
+
+    cells: NDArray[np.uint8]
+    """The bit mask of each cell `[y, x]`."""
+    start: tuple[int, int]
+    """The start as `(x, y)`."""
+
+
+def parse_layout(rows: LayoutSource) -> Layout:
+    """The map in a list of rows, in a string of several lines, or in the file at a path.
+
+    Letter case, blank lines and space around a row do not matter.
+    """
+    if isinstance(rows, Path) or (isinstance(rows, str) and "\n" not in rows):
+        return _parse(read_text(rows).splitlines(), str(rows))
+    if isinstance(rows, str):
+        return _parse(rows.splitlines(), "layout")
+    if not isinstance(rows, Iterable):
+        raise InputError(f"layout cannot be {rows!r:.60}: it must be rows of text, or a path")
+    return _parse(rows, "layout")
+
+
+def read_layout(path: str | Path) -> list[str]:
+    """The rows of a text file, checked and tidied."""
+    lines = read_text(path).splitlines()
+    _parse(lines, str(path))
+    return [line.strip().upper() for line in lines if line.strip()]
+
+
+def _parse(lines: Iterable[str], source: str) -> Layout:
+    rows: list[list[int]] = []
+    start = None
+    for number, line in enumerate(lines, 1):
+        if not isinstance(line, str):
+            raise InputError(f"{source}, line {number}: {line!r:.60} is not a string")
+        row = line.strip()
+        if not row:
+            continue
+        fault = _first_fault(row, rows, start is not None)
+        if fault:
+            column = line.index(row) + fault[0] + 1
+            raise InputError(f"{source}, line {number}, column {column}: {fault[1]}")
+        if START in row:
+            start = row.index(START), len(rows)
+        rows.append([_CELLS[letter] for letter in row])
+    if len(rows) < MIN_SIDE:
+        raise InputError(f"{source}: a map needs at least {MIN_SIDE} rows, not {len(rows)}")
+    if start is None:
+        raise InputError(f"{source}: there is no start; mark one cell with {START}")
+    return Layout(np.array(rows, np.uint8), start)
+
+
+def _first_fault(row: str, above: list[list[int]], has_start: bool) -> tuple[int, str] | None:
+    """What is wrong with a row, and at which of its letters."""
+    if len(above) == MAX_SIDE:
+        return 0, f"a map has at most {MAX_SIDE} rows"
+    for x, letter in enumerate(row):
+        if letter not in _CELLS:
+            return x, f"{letter!r} is not one of {' '.join([*LETTERS, START])}"
+        if x == MAX_SIDE:
+            return x, f"a map has at most {MAX_SIDE} columns"
+        if letter == START and has_start:
+            return x, f"a second start; only one cell may be {START}"
+        has_start |= letter == START
+    if above and len(row) != (width := len(above[0])):
+        return min(len(row), width), f"this row has {len(row)} cells, but the first has {width}"
+    if len(row) < MIN_SIDE:
+        return len(row), f"a map needs at least {MIN_SIDE} columns"
+    return None
