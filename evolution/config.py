@@ -51,8 +51,8 @@ class Config(Task):
     copy_rate: float = Field(default=0.0, ge=0, le=1)
     """The share of children that are a copy of the winner's genotype, with no crossover or
     mutation."""
-    replacement: Literal["loser", "tournament", "random"] = "loser"
-    """Who leaves: the loser, the loser of a separate tournament, or anyone."""
+    replacement: Literal["loser", "tournament"] = "loser"
+    """Who leaves: the tournament's loser, or the loser of a separate tournament."""
     selection: bool = True
     """Whether the higher score wins a tournament. Without selection, a coin decides."""
     record_interval: int = Field(default=500, ge=1, le=10**9)

@@ -44,8 +44,9 @@ def subroutine(function: Function) -> Function:
 
 
 def new_record(dtype: np.dtype[np.void], **fields: Any) -> Record:
-    """A record of zeros, but for the given fields."""
-    record = np.zeros(1, dtype)[0]
+    """A record of zeros, but for the given fields. It starts on a cache line, for wide loads."""
+    memory = np.zeros(dtype.itemsize + 64, np.uint8)
+    record = np.frombuffer(memory, dtype, count=1, offset=-memory.ctypes.data % 64)[0]
     for name, value in fields.items():
         record[name] = value
     return record

@@ -40,7 +40,7 @@ TASK = np.dtype(
 
 @inlined
 def is_won(outcome: int) -> bool:
-    return outcome == WON_RESOURCE or outcome == WON_RAFT
+    return WON_RESOURCE <= outcome <= WON_RAFT
 
 
 @inlined

@@ -1,0 +1,173 @@
+"""One animat: a network that says what attracts it, and a landscape that it climbs."""
+
+import itertools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evolution.config import Config
+from evolution.kernels import acting
+from evolution.kernels.network import BRAIN, ROW, load_weights, resolve_outputs
+from evolution.kernels.playing import KINDS_IN_PLAY, Arena, new_arena, play_courses, play_map
+from evolution.weights import checked_weights
+from rc_gym.agent import Agent, Insight, Plays, Policy
+from rc_gym.errors import InputError
+from rc_gym.files import read_text, replacing
+from rc_gym.kernels.compiling import new_record
+from rc_gym.kernels.landscape import MAX_SIDE, current_heights
+from rc_gym.kernels.layouts import MAPS, SIDE
+from rc_gym.kernels.rules import OUTCOMES
+from rc_gym.kernels.senses import INPUTS, OUTPUTS
+from rc_gym.layout import LayoutSource, parse_layout
+from rc_gym.task import Task
+
+FORMAT, FORMAT_VERSION = "rc-gym animat", 1
+_COURSES_PER_CALL = 10_000  # keeps Ctrl-C prompt
+
+
+@dataclass(frozen=True)
+class Play:
+    """How one map went."""
+
+    outcome: str
+    """`resource` or `raft` if it was won; else `trap`, `water` or `timeout`."""
+    path: list[list[int]]
+    """The `[x, y]` after each step that moved."""
+    steps: int
+
+
+class Animat(Agent):
+    """An animat with 308 weights. `task` is the one that it plays unless told otherwise."""
+
+    observation = "grid"
+
+    def __init__(self, weights: ArrayLike, iota: float = 15, task: Task | None = None) -> None:
+        self.name = "animat"
+        self.task = Task(**task.task_settings()) if task else Task()
+        self._iota = Config(iota=iota).iota
+        self._weights = checked_weights(weights, "weights")
+        self._brain = new_record(BRAIN)
+        load_weights(self._brain, self._weights)
+        self._last_arena: tuple[Task, tuple[int, ...], Arena] | None = None
+
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        return self._weights.copy()
+
+    @property
+    def iota(self) -> float:
+        return self._iota
+
+    def act(self, observation: ArrayLike) -> int:
+        """The action for an observation of `gym.make("RCPlus-v0", observation="grid")`."""
+        planes = np.ascontiguousarray(observation, np.uint8)
+        if planes.ndim != 3 or len(planes) < acting.PLANES_READ or not planes.size:
+            raise InputError(f'an animat needs observation="grid", not one of shape {planes.shape}')
+        arena = self._arena(self.task, planes.shape[1:])
+        action = acting.act(arena.brain, arena.landscape, arena.body, arena.cells, planes)
+        if action < 0:
+            raise InputError("the observation shows no position")
+        return action
+
+    def outputs(self, inputs: ArrayLike) -> NDArray[np.int8]:
+        """The 67 outputs, resolved to -1, 0 or 1, for 10 inputs or for each row of them."""
+        flags = np.asarray(inputs)
+        if flags.shape[-1:] != (INPUTS,) or ((flags != 0) & (flags != 1)).any():
+            raise InputError(f"inputs must be {INPUTS} values, each 0 or 1")
+        bits = flags.reshape(-1, INPUTS).astype(np.int64) @ (1 << np.arange(INPUTS))
+        resolved = np.empty((len(bits), ROW), np.float32)
+        resolve_outputs(self._brain, bits, resolved)
+        return resolved[:, :OUTPUTS].astype(np.int8).reshape(*flags.shape[:-1], OUTPUTS)
+
+    def play(self, rows: LayoutSource, **task: Any) -> Play:
+        """Play one layout to its end. Keywords such as `put_down` and `steps` change the task."""
+        layout = parse_layout(rows)
+        arena = self._arena(self.task.replace(**task) if task else self.task, layout.cells.shape)
+        arena.cells[:] = layout.cells
+        arena.body["x"], arena.body["y"] = layout.start
+        arena.body["carried"] = arena.body["steps"] = 0
+        outcome = play_map(arena, 0, True)
+        steps = int(arena.body["steps"])
+        places = [list(layout.start), *arena.trace[1:, :steps].T.tolist()]
+        path = [place for last, place in itertools.pairwise(places) if place != last]
+        return Play(OUTCOMES[outcome], path, steps)
+
+    def policy(self, task: Task, seed: int) -> Policy:  # noqa: ARG002
+        return lambda observations: np.array([self.act(planes) for planes in observations])
+
+    def insight(self, observation: NDArray[Any]) -> Insight:
+        self.act(observation)  # leaves its landscape and its decision in the arena
+        arena = self._arena(self.task, observation.shape[1:])
+        planes = np.ascontiguousarray(observation, np.uint8)
+        seen = acting.situation_shown(arena.body, arena.cells, planes)
+        attract, repel = int(self._brain["attract"][seen]), int(self._brain["repel"][seen])
+        return Insight(
+            landscape=current_heights(arena.landscape, arena.cells.shape),
+            attracts=tuple(kind for kind in KINDS_IN_PLAY if attract >> kind & 1),
+            repels=tuple(kind for kind in KINDS_IN_PLAY if repel >> kind & 1),
+        )
+
+    def play_map(self, task: Task, map_number: int, courses: NDArray[np.uint64]) -> Plays:
+        if map_number not in range(1, MAPS + 1):
+            raise InputError(f"there is no map {map_number}; maps are 1 to {MAPS}")
+        courses = np.ascontiguousarray(courses, np.uint64)
+        outcomes, steps = np.empty(len(courses), np.int8), np.empty(len(courses), np.int32)
+        visits = np.zeros((SIDE, SIDE), np.int64)
+        arena = self._arena(task, (SIDE, SIDE))
+        for start in range(0, len(courses), _COURSES_PER_CALL):
+            part = slice(start, start + _COURSES_PER_CALL)
+            play_courses(arena, int(map_number), courses[part], outcomes[part], steps[part], visits)
+        return Plays(outcomes, steps, visits)
+
+    def save(self, path: str | Path) -> None:
+        content = {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "iota": self.iota,
+            "task": self.task.task_settings(),
+            "weights": self._weights.tolist(),
+        }
+        with replacing(path) as file:
+            file.write(json.dumps(content).encode() + b"\n")
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        try:
+            content = json.loads(read_text(path))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(f"{path}: not valid JSON: {error}") from None
+        match content:
+            case {"format": "rc-gym animat", "version": int(version)} if version > FORMAT_VERSION:
+                raise InputError(f"{path}: format version {version} needs a newer rc-gym")
+            case {
+                "format": "rc-gym animat",
+                "version": 1,
+                "iota": iota,
+                "task": dict(task),
+                "weights": weights,
+            }:
+                try:
+                    animat = cls(weights, iota, Task(**task))
+                except InputError as error:
+                    raise InputError(f"{path}: {error}") from None
+                animat.name = Path(path).stem
+                return animat
+        raise InputError(
+            f"{path}: not an animat, which has format, version, iota, task and weights"
+        )
+
+    def _arena(self, task: Task, shape: tuple[int, ...]) -> Arena:
+        if self._last_arena is None or self._last_arena[:2] != (task, shape):
+            height, width = shape
+            if max(shape) > MAX_SIDE:
+                raise InputError(f"a map has at most {MAX_SIDE} cells a side, not {max(shape)}")
+            arena = new_arena(task.task_record(), self.iota, (height, width))
+            self._last_arena = task, shape, arena._replace(brain=self._brain)
+        return self._last_arena[2]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._weights, self.iota, self.task), {"name": self.name}

@@ -1,0 +1,71 @@
+"""The outputs that can matter in play, and what animats resolve them to."""
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evolution.kernels.measures import read_behaviour
+from evolution.kernels.network import BRAIN, FIRST_OUTPUT_WEIGHT, HIDDEN
+from evolution.kernels.playing import KINDS_IN_PLAY, PILES
+from rc_gym.kernels.compiling import new_record
+from rc_gym.kernels.lanes import LANES
+from rc_gym.kernels.rules import HANDS, KINDS, RESOURCE, STONE, TRAP, WATER, A, B, objects_of
+from rc_gym.kernels.senses import INPUTS, inputs_of
+from rc_gym.task import Task
+
+_OUTPUTS = (*KINDS_IN_PLAY, KINDS, KINDS + 1, KINDS + 2)
+_FINAL_INPUTS = (RESOURCE.bit_length(), TRAP.bit_length())  # the map is over before these are read
+
+CODING = np.array(
+    [index for index in range(FIRST_OUTPUT_WEIGHT) if index % INPUTS not in _FINAL_INPUTS]
+    + [
+        FIRST_OUTPUT_WEIGHT + output * HIDDEN + unit
+        for output in _OUTPUTS
+        for unit in range(HIDDEN)
+    ]
+)
+"""The 84 weights that can change a path. The other 224 are introns."""
+
+
+def outputs_that_matter(task: Task) -> list[tuple[int, int]]:
+    """The pairs (situation, output) that can change a play on the task's random maps."""
+    anywhere = task.put_down == "anywhere"
+    absent = 0 if task.raft_parts else A | B
+    piles = [pile for pile in PILES if anywhere or pile.bit_count() <= 1]
+    pairs = []
+    for cell, hands in itertools.product([*piles, WATER], range(HANDS)):
+        carried = objects_of.py_func(hands)  # type: ignore[attr-defined]
+        if cell & carried & (A | B) or (cell | carried) & absent:
+            continue
+        # There is one A and one B: underfoot or in hand, they are nowhere else.
+        elsewhere = ~((cell | carried) & (A | B) | absent)
+        kinds = {RESOURCE, WATER, TRAP, cell, *(pile for pile in piles if pile & elsewhere == pile)}
+        outputs = [] if cell == WATER else sorted(kinds - {0})
+        usable = cell & ~carried | (carried & ~cell if anywhere or cell == WATER else 0)
+        outputs += [KINDS + hand for hand, item in enumerate((STONE, A, B)) if usable & item]
+        pairs += [(cell + hands * KINDS, output) for output in outputs]
+    return pairs
+
+
+class BehaviourReader:
+    """Turns rows of weights into rows of -1, 0 and 1, one for each of `outputs_that_matter`."""
+
+    def __init__(self, task: Task) -> None:
+        pairs = outputs_that_matter(task)
+        situations = sorted({situation for situation, _ in pairs})
+        self._brain = new_record(BRAIN)
+        self._inputs = inputs_of.py_func(np.array(situations))  # type: ignore[attr-defined]
+        self._outputs = np.array(_OUTPUTS, np.uint64)
+        self._places = np.array(
+            [situations.index(seen) * LANES + _OUTPUTS.index(output) for seen, output in pairs],
+            np.uint64,
+        )
+        self._room = np.zeros(len(situations) * LANES, np.float32)
+
+    def __call__(self, phenotypes: NDArray[np.float32]) -> NDArray[np.int8]:
+        rows = np.empty((len(phenotypes), len(self._places)), np.int8)
+        read_behaviour(
+            phenotypes, self._brain, self._inputs, self._outputs, self._places, self._room, rows
+        )
+        return rows

@@ -1,0 +1,75 @@
+"""Trying a population on courses that it has not seen."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evolution.animat import Animat
+from evolution.behaviour import BehaviourReader
+from evolution.config import Config
+from evolution.kernels.network import load_weights
+from evolution.kernels.playing import new_arena, play_courses, score_courses
+from evolution.population import Population
+from evolution.weights import checked_weights
+from rc_gym.kernels.layouts import MAPS, SIDE
+from rc_gym.kernels.rules import OUTCOMES
+
+# Far from the courses of evaluation, which count up from 0.
+_FIRST_SELECTION_COURSE = 2**40
+# For each round, the animats still in it and the further courses that they play.
+_ROUNDS = ((None, 64), (20, 256), (5, 1024))
+_TRIAL_PUPILS = 200
+
+
+def choose_champion(population: Population) -> Animat:
+    """The animat that completes the most maps over rounds of unseen courses."""
+    config, phenotypes = population.config, population.phenotypes
+    arena = new_arena(config.task_record(), config.iota)
+    totals = np.zeros(len(phenotypes), np.int64)
+    ranking, first = np.arange(len(phenotypes)), _FIRST_SELECTION_COURSE
+    for entrants, count in _ROUNDS:
+        ranking = ranking[:entrants]
+        courses = np.arange(first, first := first + count, dtype=np.uint64)
+        totals[ranking] += [score_courses(arena, phenotypes[index], courses) for index in ranking]
+        ranking = ranking[np.argsort(-totals[ranking], kind="stable")]
+    return population.animat(int(ranking[0]))
+
+
+def count_outcomes(weights: NDArray[np.float32], config: Config, courses: int) -> NDArray[np.int64]:
+    """How each row of weights fares on the first unseen courses, as `[row, map, outcome]`.
+
+    Each map is played on its own, whatever became of the one before.
+    """
+    arena = new_arena(config.task_record(), config.iota)
+    numbers = np.arange(courses, dtype=np.uint64)
+    outcomes, steps = np.empty(courses, np.int8), np.empty(courses, np.int32)
+    visits = np.zeros((SIDE, SIDE), np.int64)
+    counts = np.zeros((len(weights), MAPS, len(OUTCOMES)), np.int64)
+    for row, by_map in zip(weights, counts, strict=True):
+        load_weights(arena.brain, checked_weights(row, "weights"))
+        for index in range(MAPS):
+            play_courses(arena, index + 1, numbers, outcomes, steps, visits)
+            by_map[index] = np.bincount(outcomes, minlength=len(OUTCOMES))
+    return counts
+
+
+def lesson_agreement(population: Population) -> tuple[float, float]:
+    """The share of the outputs that matter on which a pupil agrees with its teacher.
+
+    It is measured before and after the lessons of the next births, in a copy of the population.
+    Both are NaN without imitation.
+    """
+    config = population.config
+    if not config.teacher_shares or not config.imitation_probability:
+        return math.nan, math.nan
+    trial = Population.from_state(
+        config.replace(imitation_probability=1, variety=False),
+        population.state(),
+        population.teacher_rule,
+    )
+    read_behaviour = BehaviourReader(config)
+    teachers, before, after = np.stack(
+        [read_behaviour(trial.observe_lesson()) for _ in range(_TRIAL_PUPILS)], axis=1
+    )
+    return float(np.mean(before == teachers)), float(np.mean(after == teachers))

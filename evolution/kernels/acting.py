@@ -1,0 +1,48 @@
+"""An animat as a policy: from grid observations to actions."""
+
+import numpy as np
+
+from evolution.kernels.network import decide
+from evolution.kernels.playing import hands_for_situation
+from rc_gym.kernels.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.landscape import steer
+from rc_gym.kernels.rules import MOVES, PLAYING, enter
+from rc_gym.kernels.senses import situation
+
+CELL_PLANES, POSITION_PLANE, FIRST_HAND_PLANE, PLANES_READ = 6, 6, 7, 10
+
+
+@kernel
+def act(brain: Record, landscape: Record, body: Record, cells: Array, planes: Array) -> int:
+    """The action for one grid observation, or -1 if that shows no animat."""
+    if not _read(planes, cells, body):
+        return -1
+    wishes = decide(brain, situation(cells, body))
+    move = steer(landscape, cells, body, brain.attract[wishes], brain.repel[wishes])
+    if enter(cells, body, move) != PLAYING:
+        return move
+    return move + MOVES * hands_for_situation(brain, body, situation(cells, body))
+
+
+@kernel
+def situation_shown(body: Record, cells: Array, planes: Array) -> int:
+    _read(planes, cells, body)
+    return situation(cells, body)
+
+
+@inlined
+def _read(planes: Array, cells: Array, body: Record) -> bool:
+    size = cells.size
+    place = -1
+    for index in range(size):
+        cell = 0
+        for plane in range(CELL_PLANES):
+            cell |= (planes.flat[plane * size + index] != 0) << plane
+        cells.flat[index] = cell
+    for index in range(size):
+        place = max(place, index if planes.flat[POSITION_PLANE * size + index] else -1)
+    body.y, body.x = divmod(place, cells.shape[1])
+    body.carried = 0
+    for hand in range(PLANES_READ - FIRST_HAND_PLANE):
+        body.carried |= np.int64(planes[FIRST_HAND_PLANE + hand, 0, 0] != 0) << hand
+    return place >= 0
