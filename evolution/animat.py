@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -64,14 +65,7 @@ class Animat(Agent):
 
     def act(self, observation: ArrayLike) -> int:
         """The action for an observation of `gym.make("RCPlus-v0", observation="grid")`."""
-        planes = np.ascontiguousarray(observation, np.uint8)
-        if planes.ndim != 3 or len(planes) < acting.PLANES_READ or not planes.size:
-            raise InputError(f'an animat needs observation="grid", not one of shape {planes.shape}')
-        arena = self._arena(self.task, planes.shape[1:])
-        action = acting.act(arena.brain, arena.landscape, arena.body, arena.cells, planes)
-        if action < 0:
-            raise InputError("the observation shows no position")
-        return action
+        return self._consult(acting.act, observation)[0]
 
     def outputs(self, inputs: ArrayLike) -> NDArray[np.int8]:
         """The 67 outputs, resolved to -1, 0 or 1, for 10 inputs or for each row of them."""
@@ -100,10 +94,7 @@ class Animat(Agent):
         return lambda observations: np.array([self.act(planes) for planes in observations])
 
     def insight(self, observation: NDArray[Any]) -> Insight:
-        self.act(observation)  # leaves its landscape and its decision in the arena
-        arena = self._arena(self.task, observation.shape[1:])
-        planes = np.ascontiguousarray(observation, np.uint8)
-        seen = acting.situation_shown(arena.body, arena.cells, planes)
+        seen, arena = self._consult(acting.look, observation)
         attract, repel = int(self._brain["attract"][seen]), int(self._brain["repel"][seen])
         return Insight(
             landscape=current_heights(arena.landscape, arena.cells.shape),
@@ -159,6 +150,16 @@ class Animat(Agent):
         raise InputError(
             f"{path}: not an animat, which has format, version, iota, task and weights"
         )
+
+    def _consult(self, ask: Callable[..., int], observation: ArrayLike) -> tuple[int, Arena]:
+        planes = np.ascontiguousarray(observation, np.uint8)
+        if planes.ndim != 3 or len(planes) < acting.PLANES_READ or not planes.size:
+            raise InputError(f'an animat needs observation="grid", not one of shape {planes.shape}')
+        arena = self._arena(self.task, planes.shape[1:])
+        answer = ask(arena.brain, arena.landscape, arena.body, arena.cells, planes)
+        if answer < 0:
+            raise InputError("the observation shows no position")
+        return answer, arena
 
     def _arena(self, task: Task, shape: tuple[int, ...]) -> Arena:
         if self._last_arena is None or self._last_arena[:2] != (task, shape):

@@ -7,6 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from rc_gym.kernels.compiling import new_record
+from rc_gym.kernels.layouts import lay_out
+from rc_gym.kernels.rules import BODY
+from rc_gym.layout import LETTERS
+from rc_gym.task import Task
+
 DATA = Path(__file__).parent / "data"
 INPUTS = ["grass", "resource", "stone", "water", "trap", "A", "B", "has stone", "has A", "has B"]
 RESOURCE, STONE, WATER, TRAP, A, B, HAND_STONE, HAND_A, HAND_B = 1, 2, 4, 8, 16, 32, 64, 65, 66
@@ -51,3 +57,13 @@ def peer_episodes():
 def evolved():
     with np.load(DATA / "evolved.npz") as saved:
         return saved["phenotypes"]
+
+
+def random_rows(course, map_number, task=None):
+    """A random map of the task, as text."""
+    cells, body = np.zeros((20, 20), np.uint8), new_record(BODY)
+    lay_out(cells, body, (task or Task()).task_record(), np.uint64(course), map_number)
+    letters = {cell: letter for letter, cell in LETTERS.items()}
+    rows = [[letters[cell] for cell in row] for row in cells]
+    rows[body["y"]][body["x"]] = "@"
+    return ["".join(row) for row in rows]

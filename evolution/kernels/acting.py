@@ -5,7 +5,7 @@ import numpy as np
 from evolution.kernels.network import decide
 from evolution.kernels.playing import hands_for_situation
 from rc_gym.kernels.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.landscape import steer
+from rc_gym.kernels.landscape import steer, survey
 from rc_gym.kernels.rules import MOVES, PLAYING, enter
 from rc_gym.kernels.senses import situation
 
@@ -25,8 +25,12 @@ def act(brain: Record, landscape: Record, body: Record, cells: Array, planes: Ar
 
 
 @kernel
-def situation_shown(body: Record, cells: Array, planes: Array) -> int:
-    _read(planes, cells, body)
+def look(brain: Record, landscape: Record, body: Record, cells: Array, planes: Array) -> int:
+    """Make an observation's landscape the current one. Returns its situation, or -1."""
+    if not _read(planes, cells, body):
+        return -1
+    wishes = decide(brain, situation(cells, body))
+    survey(landscape, cells, brain.attract[wishes], brain.repel[wishes])
     return situation(cells, body)
 
 

@@ -69,7 +69,7 @@ def load_weights(brain: Record, weights: Array) -> None:
         brain.known[situation] = False
 
 
-@subroutine
+@kernel
 def store_weights(brain: Record, weights: Array) -> None:
     for unit in range(HIDDEN):
         for source in range(INPUTS):

@@ -6,7 +6,7 @@ import numpy as np
 
 from evolution.kernels.network import BRAIN, decide, load_weights
 from rc_gym.kernels.compiling import Array, Record, inlined, kernel, new_record, subroutine
-from rc_gym.kernels.landscape import climb, new_landscape, survey
+from rc_gym.kernels.landscape import new_landscape, steer_again
 from rc_gym.kernels.layouts import MAPS, SIDE, lay_out
 from rc_gym.kernels.rules import (
     BODY,
@@ -65,7 +65,7 @@ def play_map(arena: Arena, traced: int, whole_trace: bool) -> int:
     """
     task, brain, landscape, body, cells, earlier_cells, trace = arena
     attract = repel = np.uint64(0)
-    stale = changed = True
+    landscape.up_to_date, changed = False, True
     marked_state = marked_step = next_mark = -1
     while True:
         before = situation(cells, body)
@@ -81,12 +81,11 @@ def play_map(arena: Arena, traced: int, whole_trace: bool) -> int:
 
         wishes = decide(brain, before)
         now_attract, now_repel = brain.attract[wishes] & _IN_PLAY, brain.repel[wishes] & _IN_PLAY
-        if stale or now_attract != attract or now_repel != repel:
-            attract, repel, stale = now_attract, now_repel, False
-            survey(landscape, cells, attract, repel)
+        if now_attract != attract or now_repel != repel:
+            attract, repel, landscape.up_to_date = now_attract, now_repel, False
 
         column = np.uint64(traced + body.steps)
-        outcome = enter(cells, body, climb(landscape, body))
+        outcome = enter(cells, body, steer_again(landscape, cells, body, attract, repel))
         entered = situation(cells, body) if outcome == PLAYING else before
         trace[0, column], trace[1, column], trace[2, column] = entered, body.x, body.y
         if outcome != PLAYING:
@@ -99,7 +98,7 @@ def play_map(arena: Arena, traced: int, whole_trace: bool) -> int:
         if cell_under(cells, body) != was:
             changed = True
             kinds = np.uint64(1 << was | 1 << cell_under(cells, body))
-            stale = (attract | repel) & kinds != 0
+            landscape.up_to_date &= (attract | repel) & kinds == 0
 
 
 @inlined

@@ -11,6 +11,7 @@ import numpy as np
 from rc_gym.kernels.compiling import Array, Record, inlined, new_record, subroutine
 from rc_gym.kernels.lanes import LANES, load, lowest_bit, members, store
 from rc_gym.kernels.rules import MOVE_X, MOVE_Y, MOVES
+from rc_gym.kernels.shortcuts import NOT_EVIDENT, evident_move
 from rc_gym.kernels.shunting import CAP, SCALE, SPREAD, TILES, offset, publish, settle
 from rc_gym.kernels.streams import scramble
 
@@ -30,6 +31,7 @@ LANDSCAPE = np.dtype(
         ("slots", np.uint16, MAX_SIDE**2),  # each cell's place in a field
         ("buckets", np.uint8, _BUCKETS),  # from a hash of `signs` to a remembered landscape
         ("strength", np.float32),
+        ("up_to_date", np.bool_),
         *((name, np.int64) for name in ("width", "rows", "columns", "iterations", "field_size")),
         *((name, np.int64) for name in ("capacity", "newest", "current", "computed")),
     ],
@@ -75,8 +77,21 @@ def steer(
     landscape: Record, cells: Array, body: Record, attract: np.uint64, repel: np.uint64
 ) -> int:
     """The move that an animat makes."""
-    survey(landscape, cells, attract, repel)
-    return climb(landscape, body)
+    landscape.up_to_date = False
+    return steer_again(landscape, cells, body, attract, repel)
+
+
+@inlined
+def steer_again(
+    landscape: Record, cells: Array, body: Record, attract: np.uint64, repel: np.uint64
+) -> int:
+    """Like `steer`, for a caller that clears `landscape.up_to_date` when the drives change."""
+    if not landscape.up_to_date:
+        move = evident_move(cells, body, attract, repel, landscape.strength >= CAP)
+        if move != NOT_EVIDENT:
+            return move
+        survey(landscape, cells, attract, repel)
+    return _climb(landscape, body)
 
 
 @subroutine
@@ -101,10 +116,11 @@ def survey(landscape: Record, cells: Array, attract: np.uint64, repel: np.uint64
             landscape.keys[np.uint64(entry * chunks + chunk)] = landscape.signs[chunk]
         _compute(landscape, chunks, entry * landscape.field_size)
     landscape.current = entry * landscape.field_size
+    landscape.up_to_date = True
 
 
 @inlined
-def climb(landscape: Record, body: Record) -> int:
+def _climb(landscape: Record, body: Record) -> int:
     """The move to the highest neighbour on the current landscape, or 0 if none is higher."""
     here = landscape.current + landscape.slots[np.uint64(body.y * landscape.width + body.x)]
     stride = (landscape.rows + 2) * LANES
