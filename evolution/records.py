@@ -71,7 +71,7 @@ class Recorder:
         for name in SINCE_RECORD:
             tally[name] = 0
         animats.pupils.fill(0)
-        record: np.void = np.array(tuple(map(values.get, self.dtype.names or ())), self.dtype)[()]
+        record: np.void = np.array([tuple(map(values.get, self.dtype.names or ()))], self.dtype)[0]
         return record
 
 

@@ -46,7 +46,7 @@ def mean_squared_distance(individuals: ArrayLike) -> float:
     if len(rows) < 2:
         return math.nan
     rows = rows if rows.dtype == np.float32 else rows.astype(np.float64)
-    return 2 * scatter(rows, np.zeros((2, rows.shape[1]))) / (len(rows) - 1)
+    return float(2 * scatter(rows, np.zeros((2, rows.shape[1]))) / (len(rows) - 1))
 
 
 def mismatch_distance(individuals: ArrayLike) -> float:

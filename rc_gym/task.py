@@ -1,6 +1,6 @@
 """The task's numbers."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -25,7 +25,7 @@ class Task(Options):
     put_down: Literal["anywhere", "water"] = "anywhere"
     """Where a carried object may be put down."""
 
-    def task_settings(self) -> dict[str, object]:
+    def task_settings(self) -> dict[str, Any]:
         """The task's own settings, as keywords for `gym.make` or `Task`."""
         return self.model_dump(include=set(Task.model_fields))
 
