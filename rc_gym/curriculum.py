@@ -1,0 +1,60 @@
+"""Which map to practise next."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from rc_gym.errors import InputError
+from rc_gym.options import Options
+
+
+class CurriculumOptions(Options):
+    """When a curriculum moves on, and how much it looks back."""
+
+    threshold: float = Field(default=0.8, ge=0, le=1)
+    """The share of wins on the newest map that unlocks the next."""
+    window: int = Field(default=200, ge=1, le=100_000)
+    """How many of the latest episodes on that map count."""
+    review: float = Field(default=0.25, ge=0, lt=1)
+    """The share of episodes that go to a random earlier map."""
+
+
+class Curriculum:
+    """Unlocks maps in order. `unlocked` is how many are open so far, and may be set."""
+
+    def __init__(self, maps: Sequence[int], **options: Any) -> None:
+        if not maps:
+            raise InputError("a curriculum needs maps to choose from, and a layout is only one")
+        self.options = CurriculumOptions(**options)
+        self.maps = np.array(maps)
+        self.unlocked = 1
+        self._wins: deque[int] = deque(maxlen=self.options.window)
+        self._random = np.random.default_rng()
+
+    def seed(self, seed: int | Sequence[int | None] | None) -> None:
+        """Fix the draws from here on, if there is a seed. What is unlocked stays so."""
+        seeds = [number for number in np.ravel(np.array(seed, object)) if number is not None]
+        if seeds:
+            self._random = np.random.default_rng(seeds)
+
+    def draw(self, count: int) -> NDArray[np.int64]:
+        """The maps for some new episodes."""
+        newest = self.unlocked - 1
+        earlier = self._random.integers(max(newest, 1), size=count)
+        reviews = self._random.random(count) < self.options.review
+        return self.maps.take(np.where(reviews, earlier, newest))
+
+    def record(self, maps: Iterable[int], wins: Iterable[int]) -> None:
+        """Count some finished episodes."""
+        if self.unlocked == len(self.maps):
+            return
+        newest = self.maps[self.unlocked - 1]
+        self._wins.extend(int(won) for map_, won in zip(maps, wins, strict=True) if map_ == newest)
+        window, threshold = self.options.window, self.options.threshold
+        if len(self._wins) == window and sum(self._wins) / window >= threshold:
+            self.unlocked += 1
+            self._wins.clear()

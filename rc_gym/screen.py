@@ -1,0 +1,46 @@
+"""An env's render modes."""
+
+from typing import TYPE_CHECKING, Any
+
+from rc_gym.errors import InputError
+from rc_gym.games import Games
+from rc_gym.kernels.compiling import Array
+
+if TYPE_CHECKING:
+    from rc_gym.drawing import Painter
+
+METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 10}
+
+
+class Screen:
+    """Shows games in one render mode. It starts pygame only for its first picture."""
+
+    def __init__(self, mode: str | None) -> None:
+        if mode is not None and mode not in METADATA["render_modes"]:
+            modes = ", ".join(map(repr, METADATA["render_modes"]))
+            raise InputError(f"render_mode cannot be {mode!r}: it must be one of {modes}")
+        self._mode = mode
+        self._painter: Painter | None = None
+
+    def show(self, games: Games, index: int, fps: int) -> Array | str | None:
+        """Show the map that a game's observation describes, since pixels may stand in for that."""
+        if self._mode is None:
+            return None
+        snapshot = games.snapshot(index, in_play=True)
+        if self._mode == "ansi":
+            return snapshot.text()
+        if self._painter is None:
+            from rc_gym.drawing import Painter
+
+            self._painter = Painter(self._mode, fps)
+        if self._mode == "human" and snapshot.steps == 0 and snapshot.maps_completed:
+            self._painter.draw(games.snapshot(index))  # a person also wants the winning move
+        return self._painter.draw(snapshot)
+
+    def close(self) -> None:
+        if self._painter is not None:
+            self._painter.close()
+            self._painter = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Screen, (self._mode,)
