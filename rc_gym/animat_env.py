@@ -1,0 +1,74 @@
+"""The animat's seat: an agent sees the network's 10 inputs, and gives its 67 resolved outputs.
+
+The network is read twice a move, so steps alternate between the phases `attractions` and `hands`.
+"""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike
+
+from rc_gym.env import RCPlusEnv, Step
+from rc_gym.errors import InputError
+from rc_gym.games import Games, checked_actions
+from rc_gym.kernels.compiling import Array
+from rc_gym.kernels.landscape import new_landscape
+from rc_gym.kernels.observing import Report
+from rc_gym.kernels.seat import CHOICES, step_seats
+from rc_gym.kernels.senses import OUTPUTS
+from rc_gym.vector import RCPlusVectorEnv
+
+_PHASES = np.array(["attractions", "hands"], object)
+
+
+class AnimatGames(Games):
+    """Episodes in which an action is each output plus one: 0 for -1, 1 for 0, and 2 for +1."""
+
+    default_observation = "inputs"
+
+    def __init__(self, count: int, /, *, iota: float = 15, **settings: Any) -> None:
+        if not isinstance(iota, Real) or not 0.001 <= iota <= 1000:
+            raise InputError(f"iota cannot be {iota!r:.60}: it must be from 0.001 to 1000")
+        super().__init__(count, **settings)
+        self.iota = iota
+        self.action_space = spaces.MultiDiscrete([CHOICES] * OUTPUTS)
+        self._landscape = None
+
+    def step(self, actions: ArrayLike) -> None:
+        actions = checked_actions(actions, (len(self.all), OUTPUTS), CHOICES)
+        if self._landscape is None:
+            self._landscape = new_landscape(*self.shape, self.iota)
+        step_seats(self.records, self.boards, self.objects, self.trails, actions, self._landscape)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_landscape": None}
+
+
+class AnimatEnv(RCPlusEnv):
+    """`RCPlusEnv` from the animat's seat. `info["phase"]` says what the next action is read for."""
+
+    games_class = AnimatGames
+
+    def step(self, action: Any) -> Step:
+        """Give the 67 outputs, each plus one."""
+        if self._over:
+            raise ResetNeeded("no episode is under way; call reset() first")
+        self.games.step(np.asarray(action)[None])
+        return self._look()
+
+    def _answer(self, observation: Array, report: Report) -> Step:
+        *_, info = answer = super()._answer(observation, report)
+        info["phase"] = _PHASES[int(self.record["hands_next"])]
+        return answer
+
+
+class AnimatVectorEnv(RCPlusVectorEnv):
+    """Many `AnimatEnv`s, each in a phase of its own."""
+
+    games_class = AnimatGames
+
+    def _columns(self, records: Array) -> dict[str, Array]:
+        return super()._columns(records) | {"phase": _PHASES.take(records["hands_next"])}

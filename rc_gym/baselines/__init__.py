@@ -1,0 +1,1 @@
+"""Players to compare with: scripted experts, and agents trained by reinforcement learning."""
