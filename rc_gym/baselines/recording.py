@@ -1,0 +1,98 @@
+"""Running a learner, with a point of the curve and a checkpoint at every record."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger, make_output_format
+from tqdm import tqdm
+
+from rc_gym.baselines.archives import read_arrays, write_arrays
+from rc_gym.baselines.checkpoints import restore, state_of, weights_of
+from rc_gym.baselines.curves import POINT, Curve, write_curve
+from rc_gym.baselines.learners import lean_torch, make_model
+from rc_gym.baselines.settings import Training
+from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
+from rc_gym.errors import InputError
+from rc_gym.kernels.layouts import MAPS
+from rc_gym.kernels.rules import WON_RAFT, WON_RESOURCE
+
+CHECKPOINT_FILE = "checkpoint.npz"
+
+
+def learn_and_record(folder: Path, settings: Training, logs: Sequence[str], progress: bool) -> None:
+    """Train up to `settings.total_steps`, from the folder's checkpoint if it has one."""
+    with lean_torch():
+        model, curve = make_model(settings), np.empty(0, POINT)
+        if (path := folder / CHECKPOINT_FILE).exists():
+            state = read_arrays(path)
+            restore(model, state, path)
+            curve = state["curve"]
+        elif (folder / WEIGHTS_FILE).exists():
+            raise InputError(f"{folder}: has an agent but no {CHECKPOINT_FILE} to go on from")
+        done, total = model.num_timesteps, settings.total_steps
+        # SB3 starts each log afresh, so each stretch of training gets its own.
+        log_folder = str(folder / "logs" / f"from-{done}")
+        kinds = logs if done < total else ()
+        logger = Logger(log_folder, [make_output_format(kind, log_folder) for kind in kinds])
+        model.set_logger(logger)
+        bar = tqdm(total=total, initial=done, unit=" steps", unit_scale=True, disable=not progress)
+        with bar, closing(logger):
+            recorder = _Recorder(folder, settings, curve, bar)
+            no_interval: Any = None
+            model.learn(total - done, recorder, no_interval, reset_num_timesteps=False)
+
+
+class _Recorder(BaseCallback):
+    """Records between rollouts, when the learner has used all that it collected."""
+
+    def __init__(self, folder: Path, settings: Training, curve: Curve, bar: "tqdm[Any]") -> None:
+        super().__init__()
+        self.folder, self.settings, self.curve, self.bar = folder, settings, curve, bar
+
+    def _on_training_start(self) -> None:
+        self._since = time.thread_time()
+        if len(self.curve):
+            self._publish()  # in case the last run was cut off just after its checkpoint
+        else:
+            self._record()
+
+    def _on_rollout_start(self) -> None:
+        steps, interval = self.model.num_timesteps, self.settings.record_interval
+        self.bar.update(steps - self.bar.n)
+        if steps // interval > self.curve["steps"][-1] // interval:
+            self._record()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_training_end(self) -> None:
+        self.bar.update(self.settings.total_steps - self.bar.n)
+        if self.model.num_timesteps > self.curve["steps"][-1]:
+            self._record()
+
+    def _record(self) -> None:
+        seconds = self.curve["cpu_seconds"].max(initial=0) + time.thread_time() - self._since
+        agent = TrainedAgent(self.settings, weights_of(self.model))
+        courses = np.arange(self.settings.record_courses, dtype=np.uint64)
+        plays = [agent.play_map(agent.task, number, courses) for number in range(1, MAPS + 1)]
+        outcomes = np.array([play.outcomes for play in plays])
+        won = np.isin(outcomes, (WON_RESOURCE, WON_RAFT))
+        maps = won.cumprod(0).sum(0).mean()
+        point = self.model.num_timesteps, seconds, maps, *won.mean(1), (outcomes == WON_RAFT).mean()
+        self.curve = np.append(self.curve, np.array(point, POINT))
+
+        write_arrays(self.folder / CHECKPOINT_FILE, state_of(self.model) | {"curve": self.curve})
+        self._publish()
+        self.logger.record("eval/maps_completed", maps)
+        self.model.dump_logs()
+        self.bar.set_postfix_str(f"{maps:.2f} maps", refresh=False)
+        self._since = time.thread_time()
+
+    def _publish(self) -> None:
+        write_curve(self.folder, self.curve)
+        write_arrays(self.folder / WEIGHTS_FILE, weights_of(self.model))
