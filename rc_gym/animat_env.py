@@ -15,7 +15,7 @@ from rc_gym.env import RCPlusEnv, Step
 from rc_gym.errors import InputError
 from rc_gym.games import Games, checked_actions
 from rc_gym.kernels.compiling import Array
-from rc_gym.kernels.landscape import new_landscape
+from rc_gym.kernels.landscape import LANDSCAPE, new_landscape
 from rc_gym.kernels.observing import Report
 from rc_gym.kernels.seat import CHOICES, step_seats
 from rc_gym.kernels.senses import OUTPUTS
@@ -35,12 +35,13 @@ class AnimatGames(Games):
         super().__init__(count, **settings)
         self.iota = iota
         self.action_space = spaces.MultiDiscrete([CHOICES] * OUTPUTS)
-        self._landscape = None
+        self._landscape: Array | None = None
 
     def step(self, actions: ArrayLike) -> None:
         actions = checked_actions(actions, (len(self.all), OUTPUTS), CHOICES)
         if self._landscape is None:
-            self._landscape = new_landscape(*self.shape, self.iota)
+            # A kernel takes an array of one record in a tenth of the time of the bare record.
+            self._landscape = np.frombuffer(new_landscape(*self.shape, self.iota), LANDSCAPE)
         step_seats(self.records, self.boards, self.objects, self.trails, actions, self._landscape)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -61,7 +62,7 @@ class AnimatEnv(RCPlusEnv):
 
     def _answer(self, observation: Array, report: Report) -> Step:
         *_, info = answer = super()._answer(observation, report)
-        info["phase"] = _PHASES[int(self.record["hands_next"])]
+        info["phase"] = _PHASES[int(self.games.records["hands_next"][0])]
         return answer
 
 

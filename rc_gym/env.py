@@ -37,7 +37,6 @@ class RCPlusEnv(gym.Env[Array, Any]):
         self._screen = Screen(render_mode)
         self._blank = self.games.observation_space.shape, self.games.observation_space.dtype
         self._over = True
-        self._take_views()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -64,9 +63,9 @@ class RCPlusEnv(gym.Env[Array, Any]):
                 f"an action cannot be {action!r:.60}: it must be a whole number"
                 f" from 0 to {ACTIONS - 1}"
             )
-        observation = np.empty(*self._blank)
+        games, observation = self.games, np.empty(*self._blank)
         report = step_and_look(
-            self.record, self._boards, self.objects, self._trail, number, observation
+            games.records, games.boards, games.objects, games.trails, number, observation
         )
         return self._answer(observation, report)
 
@@ -79,7 +78,7 @@ class RCPlusEnv(gym.Env[Array, Any]):
     @property
     def course(self) -> int:
         """The number of the course in play, with which `reset` can play it again."""
-        return int(self.record["course"])
+        return int(self.games.records["course"][0])
 
     def snapshot(self) -> Snapshot:
         """The map in play or, if the last step ended a map, that map."""
@@ -94,19 +93,10 @@ class RCPlusEnv(gym.Env[Array, Any]):
         self.games.set_state(state)
         return self._look()[0]
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
-        self._take_views()
-
-    def _take_views(self) -> None:
-        # Indexing at every step would cost as much as the step.
-        games = self.games
-        self.record, self._boards = games.records[0], games.boards[0]
-        self.objects, self._trail = games.objects[0], games.trails[0]
-
     def _look(self) -> Step:
-        observation = np.empty(*self._blank)
-        return self._answer(observation, look(self.record, self._boards, self.objects, observation))
+        games, observation = self.games, np.empty(*self._blank)
+        report = look(games.records, games.boards, games.objects, observation)
+        return self._answer(observation, report)
 
     def _answer(self, observation: Array, report: Report) -> Step:
         outcome, self._over, x, y, maps_completed, map_number, situation = report

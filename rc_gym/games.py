@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from rc_gym.errors import InputError
@@ -109,6 +110,8 @@ class Games:
         game = self.records[index]
         body, board = game["last"], IN_PLAY
         outcome, map_number = game["outcome"], int(game["map"])
+        if outcome == PLAYING and game["over"]:
+            raise ResetNeeded("there is no map to show; call reset() first")
         if outcome != PLAYING and not game["over"]:
             if in_play:
                 body, outcome = game["body"], PLAYING

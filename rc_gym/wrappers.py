@@ -10,7 +10,7 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from rc_gym.curriculum import Curriculum
 from rc_gym.env import RCPlusEnv
 from rc_gym.errors import InputError
-from rc_gym.kernels.progress import measure_progress, measure_ways, progress, way_left
+from rc_gym.kernels.progress import measure_progress, measure_ways
 from rc_gym.vector import RCPlusVectorEnv, Steps
 
 Base = TypeVar("Base")
@@ -27,15 +27,15 @@ class ProgressReward(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     def __init__(self, env: gym.Env[Any, Any], scale: float = 0.05) -> None:
         RecordConstructorArgs.__init__(self, scale=scale)
         super().__init__(env)
-        self._base = _unwrapped(self, RCPlusEnv)
+        self._games = _unwrapped(self, RCPlusEnv).games
         self.scale = scale
 
     def step(self, action: Any) -> WrappedStep:
-        record, objects = self._base.record, self._base.objects
-        way = way_left(record, objects)
+        records, objects, ways = self._games.records, self._games.objects, np.empty(1, np.int64)
+        measure_ways(records, objects, ways)
         observation, reward, terminated, truncated, info = self.env.step(action)
-        reward = float(reward) + self.scale * progress(record, objects, way)
-        return observation, reward, terminated, truncated, info
+        measure_progress(records, objects, ways)
+        return observation, float(reward) + self.scale * ways.item(), terminated, truncated, info
 
 
 class VectorProgressReward(VectorWrapper[Any, Any, Any, Any, Any]):

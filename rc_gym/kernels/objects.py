@@ -10,7 +10,7 @@ from rc_gym.kernels.rules import GRASS, RESOURCE, STONE, TRAP, WATER, A, B
 
 # The list is searched in whole blocks, which compile to vector instructions.
 BLOCK = 32
-NOWHERE = np.int32(2**31 - 1)
+NOWHERE = np.int32(1 << 30)
 
 
 @inlined
@@ -48,18 +48,17 @@ def nearest(objects: Array, count: int, x: int, y: int) -> tuple[np.int32, ...]:
     Nearest is by moves, then by `|dx| + |dy|`, then topmost, then leftmost.
     """
     resource = stone = water = trap = a = b = NOWHERE
-    for block in range(0, count, BLOCK):
-        for lane in range(BLOCK):
-            entry = objects[np.uint64(block + lane)]
-            across = _apart(entry & 0xFF, x)
-            down = _apart(entry >> 8 & 0xFF, y)
-            find = np.int32(max(across, down) << 23 | (across + down) << 15 | entry & 0x7FFF)
-            resource = _nearer(resource, find, entry, RESOURCE)
-            stone = _nearer(stone, find, entry, STONE)
-            water = _nearer(water, find, entry, WATER)
-            trap = _nearer(trap, find, entry, TRAP)
-            a = _nearer(a, find, entry, A)
-            b = _nearer(b, find, entry, B)
+    for index in range((count + BLOCK - 1) & -BLOCK):
+        entry = objects[index]
+        across = _apart(entry & 0xFF, x)
+        down = _apart(entry >> 8 & 0xFF, y)
+        find = max(across, down) << 23 | (across + down) << 15 | entry & 0x7FFF
+        resource = min(resource, _unless_absent(find, entry, RESOURCE))
+        stone = min(stone, _unless_absent(find, entry, STONE))
+        water = min(water, _unless_absent(find, entry, WATER))
+        trap = min(trap, _unless_absent(find, entry, TRAP))
+        a = min(a, _unless_absent(find, entry, A))
+        b = min(b, _unless_absent(find, entry, B))
     return resource, stone, water, trap, a, b
 
 
@@ -75,9 +74,10 @@ def moves_to(find: np.int32) -> int:
 
 @inlined
 def _apart(one: int, other: int) -> np.int32:
-    return max(np.int32(one - other), np.int32(other - one))
+    return abs(np.int32(np.int32(one) - np.int32(other)))
 
 
 @inlined
-def _nearer(best: np.int32, find: np.int32, entry: np.int32, kind: int) -> np.int32:
-    return min(best, find if entry & kind << 16 else NOWHERE)
+def _unless_absent(find: int, entry: int, kind: int) -> np.int32:
+    """The find, or more than `NOWHERE` if the entry lacks `kind`. A branch would not vectorise."""
+    return np.int32(find | (~entry & kind << 16) * (NOWHERE // (kind << 16)))

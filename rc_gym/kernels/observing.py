@@ -38,20 +38,21 @@ def observe_games(games: Array, boards: Array, objects: Array, which: Array, out
 
 
 @kernel
-def look(game: Record, boards: Array, objects: Array, out: Array) -> Report:
-    """Observe one game, and return what Python would be slow to read from its record."""
-    _observe(game, boards[IN_PLAY], objects, out)
+def look(games: Array, boards: Array, objects: Array, out: Array) -> Report:
+    """Observe the first game, and return what Python would be slow to read from its record."""
+    game = games[0]
+    _observe(game, boards[0, IN_PLAY], objects[0], out)
     last = game.last
     return game.outcome, game.over, last.x, last.y, game.maps_completed, game.map, game.situation
 
 
 @kernel
 def step_and_look(
-    game: Record, boards: Array, objects: Array, trail: Array, action: int, out: Array
+    games: Array, boards: Array, objects: Array, trails: Array, action: int, out: Array
 ) -> Report:
     """Both in one call, since the call costs more than they do."""
-    step(game, boards, objects, trail, action)
-    return look(game, boards, objects, out)
+    step(games[0], boards[0], objects[0], trails[0], action)
+    return look(games, boards, objects, out)
 
 
 @subroutine

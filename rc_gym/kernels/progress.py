@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.compiling import Array, Record, inlined, kernel, subroutine
 from rc_gym.kernels.objects import NOWHERE, moves_to, nearest, place_of
 from rc_gym.kernels.rules import HAND_A, HAND_B, PLAYING
 
@@ -12,26 +12,22 @@ PART_COST = 5
 @kernel
 def measure_ways(games: Array, objects: Array, ways: Array) -> None:
     for index in range(len(games)):
-        ways[index] = way_left(games[index], objects[index])
+        ways[index] = _way_left(games[index], objects[index])
 
 
 @kernel
 def measure_progress(games: Array, objects: Array, ways: Array) -> None:
-    """Turn the `ways` from before a step into what the step took off them."""
+    """Turn the `ways` from before a step into what it took off them, if it stayed within a map."""
     for index in range(len(games)):
-        ways[index] = progress(games[index], objects[index], ways[index])
+        game = games[index]
+        if game.outcome == PLAYING and game.body.steps > 0:
+            ways[index] -= _way_left(game, objects[index])
+        else:
+            ways[index] = 0
 
 
-@kernel
-def progress(game: Record, objects: Array, way_before: int) -> int:
-    """What the last step took off the way. It counts only within a map."""
-    if game.outcome != PLAYING or game.body.steps == 0:
-        return 0
-    return way_before - way_left(game, objects)
-
-
-@kernel
-def way_left(game: Record, objects: Array) -> int:
+@subroutine
+def _way_left(game: Record, objects: Array) -> int:
     """The moves through the missing parts to water or, with no raft to build, to the resource."""
     body, count = game.body, game.object_count
     resource, _, water, _, a, b = nearest(objects, count, body.x, body.y)

@@ -5,7 +5,7 @@ An action is the network's 67 resolved outputs, each plus one.
 
 import numpy as np
 
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.compiling import Array, inlined, kernel
 from rc_gym.kernels.games import IN_PLAY, conclude, move_body, move_hands
 from rc_gym.kernels.landscape import steer
 from rc_gym.kernels.rules import KINDS, PLAYING
@@ -16,7 +16,7 @@ MINUS, PLUS, CHOICES = 0, 2, 3
 
 @kernel
 def step_seats(
-    games: Array, boards: Array, objects: Array, trails: Array, actions: Array, landscape: Record
+    games: Array, boards: Array, objects: Array, trails: Array, actions: Array, landscapes: Array
 ) -> None:
     """Take the next half of a step in each game that is not over."""
     for index in range(len(games)):
@@ -30,7 +30,7 @@ def step_seats(
             outcome = move_hands(game, cells, objects[index], hands)
         else:
             attract, repel = _mask(action, 0, KINDS, PLUS), _mask(action, 0, KINDS, MINUS)
-            move = steer(landscape, cells, game.body, attract, repel)
+            move = steer(landscapes[0], cells, game.body, attract, repel)
             outcome = move_body(game, cells, trails[index], move)
         game.hands_next = outcome == PLAYING and not game.hands_next
         conclude(game, boards[index], objects[index], outcome)
