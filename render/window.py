@@ -1,0 +1,69 @@
+"""Frames on the screen, and keys from the keyboard."""
+
+import pygame
+
+from render.colours import PAGE
+from render.panel import Frame, surface_of
+
+CLOSE = "close"
+"""What `Window.key` gives when the window's close button is pressed."""
+
+
+class Window:
+    """The one window of this process. It opens with the first frame, and can be resized."""
+
+    def __init__(self) -> None:
+        self._picture: pygame.Surface | None = None
+
+    @staticmethod
+    def can_be_seen() -> bool:
+        """Whether there is a display. Without one, SDL draws into memory and says nothing."""
+        try:
+            pygame.display.init()
+        except pygame.error:
+            return False
+        return pygame.display.get_driver() not in ("dummy", "offscreen", "evdev")
+
+    def show(self, frame: Frame, title: str) -> None:
+        picture = surface_of(frame)
+        pygame.display.init()
+        if title != next(iter(pygame.display.get_caption()), None):
+            pygame.display.set_caption(title)
+        if self._picture is None or pygame.display.get_surface() is None:
+            desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0]).scale_by(0.9)
+            place = picture.get_rect()
+            size = place.size if place.fit(desktop).width > place.width else place.fit(desktop).size
+            pygame.display.set_mode(size, pygame.RESIZABLE)
+            pygame.key.set_repeat(300, 70)
+        self._picture = picture
+        self._repaint()
+
+    def key(self, seconds: float) -> str | None:
+        """The name of the next key pressed, or None once `seconds` have passed without one."""
+        deadline = pygame.time.get_ticks() + round(1000 * min(seconds, 1e6))
+        while True:
+            left = deadline - pygame.time.get_ticks()
+            # Short waits let Python see a Ctrl-C.
+            event = pygame.event.wait(min(left, 100)) if left > 0 else pygame.event.poll()
+            if event.type == pygame.QUIT:
+                return CLOSE
+            if event.type == pygame.KEYDOWN:
+                return pygame.key.name(event.key)
+            if event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWEXPOSED):
+                self._repaint()
+            if event.type == pygame.NOEVENT and left <= 0:
+                return None
+
+    def close(self) -> None:
+        self._picture = None
+        pygame.display.quit()
+
+    def _repaint(self) -> None:
+        screen, picture = pygame.display.get_surface(), self._picture
+        assert screen is not None and picture is not None
+        place = picture.get_rect().fit(screen.get_rect())
+        if place.size != picture.get_size():
+            picture = pygame.transform.smoothscale(picture, place.size)
+        screen.fill(PAGE)
+        screen.blit(picture, place)
+        pygame.display.flip()

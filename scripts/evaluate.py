@@ -1,0 +1,32 @@
+"""Measure an agent on unseen layouts: its success on each map, its endings, and where it walks."""
+
+from collections.abc import Sequence
+
+from evolution.agents import AGENT_HELP, load_agent
+from rc_gym.cli import Parser, given, run
+from rc_gym.evaluation import Sample, evaluate
+from rc_gym.task import Task
+
+
+def main(words: Sequence[str]) -> None:
+    parser = Parser("evaluate", __doc__)
+    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument(
+        "--out",
+        default="evaluations",
+        metavar="FOLDER",
+        help="Where the heat maps and the table go, named after the agent. Default: %(default)s.",
+    )
+    parser.add_options(Sample, "the courses")
+    parser.add_options(Task, "the task (by default the agent's own)")
+    arguments = parser.parse_args(words)
+
+    agent = load_agent(arguments.agent)
+    task = agent.task.replace(**given(arguments, Task))
+    evaluation = evaluate(agent, task=task, **given(arguments, Sample))
+    print(evaluation.table(), flush=True)
+    print("Wrote {} and {}".format(*evaluation.save(arguments.out)))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,33 @@
+"""Watch one agent, or two side by side on the same layouts, in a window or as a GIF."""
+
+from collections.abc import Sequence
+
+from evolution.agents import AGENT_HELP, DEFAULT_AGENT, load_agent
+from rc_gym.cli import Parser, given, run
+from rc_gym.task import Task
+
+
+def main(words: Sequence[str]) -> None:
+    # Imported here so that a hidden `render` package is reported in one line.
+    from rc_gym.stage import add_stage_options
+    from rc_gym.watching import Viewing, watch
+
+    parser = Parser("watch", __doc__)
+    parser.add_argument(
+        "agents", nargs="*", metavar="AGENT", help=f"{AGENT_HELP} Default: {DEFAULT_AGENT}."
+    )
+    parser.add_argument("--out", metavar="FILE.gif", help="Write a GIF, which needs no display.")
+    parser.add_options(Viewing, "the courses")
+    add_stage_options(parser)
+    arguments = parser.parse_intermixed_args(words)
+
+    agents = [load_agent(spec) for spec in arguments.agents or [DEFAULT_AGENT]]
+    task = agents[0].task.replace(**given(arguments, Task))
+    viewing = given(arguments, Viewing)
+    watch(agents, arguments.out, task, maps=arguments.maps, layout=arguments.layout, **viewing)
+    if arguments.out:
+        print(f"Wrote {arguments.out}")
+
+
+if __name__ == "__main__":
+    run(main)
