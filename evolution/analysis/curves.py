@@ -1,0 +1,60 @@
+"""A single run's fitness. `rcplus evolve` imports this, so it does without SciPy."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evolution.analysis.groups import Group, gather
+from evolution.analysis.style import INK, key, label, legend, panels, show_counts, styled
+from evolution.study.reading import read_study
+from rc_gym.errors import InputError
+from rc_gym.files import replacing
+
+MEAN_DASHES = (0, (3, 1.2))
+
+
+def plot_run(run_folder: str | Path) -> Path:
+    """Write a run's `fitness.png`, and return its path."""
+    (group,), problems = gather(read_study(run_folder))
+    if problems:
+        raise InputError(problems[0])
+    path = Path(run_folder) / "fitness.png"
+    with styled(), replacing(path) as file:
+        run_figure(group).savefig(file, format="png", dpi=160)
+    return path
+
+
+def run_figure(group: Group) -> Figure:
+    """The best and mean fitness of a condition's only population, and what it achieved when."""
+    figure, (panel,) = panels(1, height=2.8)
+    show_fitness(panel)
+    panel.set(title=label(group.name, 80), xlabel="Tournaments", ylabel="Fitness (maps completed)")
+    entries = {}
+    for index, history in group.histories.items():
+        points = history.whole.points
+        lone = "o" if len(points) == 1 else ""
+        (entries["best animat"],) = panel.plot(
+            points["best_fitness"], color=group.look.colour, marker=lone
+        )
+        (entries["population's mean"],) = panel.plot(
+            points["mean_fitness"], color="#777777", linestyle=MEAN_DASHES, marker=lone
+        )
+        for number, time in group.achievements(index).items():
+            star = {"marker": "*", "markersize": 9, "linestyle": "none"}
+            panel.plot(time, number, color=INK, clip_on=False, **star)  # type: ignore[arg-type]
+            entries["map achieved"] = key(**star)
+    panel.set_xlim(left=0)
+    if entries:
+        legend(figure, entries)
+    else:
+        panel.text(0.5, 0.5, "No record yet", ha="center", transform=panel.transAxes)
+    return figure
+
+
+def show_fitness(panel: Axes) -> None:
+    """Give a panel axes for fitness against tournaments."""
+    panel.set_ylim(-0.15, 5.15)
+    panel.set_yticks(np.arange(6))
+    show_counts(panel.xaxis)

@@ -1,0 +1,165 @@
+"""The report on a study: which figures and tables it has. Its words are in `templates/`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evolution.analysis import culture, outcomes, sweeps, tables, variety
+from evolution.analysis.champions import best_champion
+from evolution.analysis.groups import Group, gather
+from evolution.analysis.history import COLLAPSED_RATIO
+from evolution.analysis.page import Page
+from evolution.analysis.statistics import PERMUTATIONS, mean
+from evolution.analysis.style import styled
+from evolution.config import PUBLISHED_STRATEGIES
+from evolution.milestones import RECORDS_TO_ACHIEVE
+from evolution.study.reading import Study, read_study
+from evolution.study.settings import RunSettings
+from rc_gym.errors import InputError
+
+MAX_CONDITIONS = 60
+
+
+@dataclass(frozen=True)
+class Report:
+    """A report that has been written."""
+
+    page: Path
+    finished: int
+    planned: int
+    problems: list[str]
+    """A line for each file that was left out because it could not be read."""
+
+
+def write_report(source: str | Path, *more: str | Path, out: str | Path | None = None) -> Report:
+    """Report on study folders, run folders and summary files as one study.
+
+    By default it goes to a folder `report` in the first of them, or beside it if that is a file.
+    """
+    study = read_study(source, *more)
+    if len(study.conditions) > MAX_CONDITIONS:
+        raise InputError(
+            f"{len(study.conditions)} conditions, but a report holds at most {MAX_CONDITIONS}; "
+            "report on some of the rows of summary.csv"
+        )
+    home = Path(source) if Path(source).is_dir() else Path(source).parent
+    page = Page(Path(out or home / "report"))
+    groups, problems = gather(study)
+    finished = [group for group in groups if len(group.rows)]
+    recorded = [group for group in groups if group.histories]
+    varied = [group for group in groups if group.curves("genotype_variety")]
+    swept = sweeps.find_sweeps(finished)
+
+    page.add_table("conditions", _conditions_table(study, groups))
+    with styled():
+        if finished:
+            _add_outcomes(page, finished)
+            _add_tests(page, finished)
+            _add_culture(page, finished)
+        for option, series in swept.items():
+            page.add_table(f"sweep-{option}", sweeps.sweep_table(option, series))
+            page.add_figure(f"sweep-{option}", sweeps.sweep_figure(option, series))
+        if recorded:
+            page.add_figure("fitness", outcomes.fitness_figure(recorded))
+        if varied:
+            _add_variety(page, varied)
+    champions = [best for g in finished if (best := best_champion(g, study.runs, problems))]
+    for champion in champions:
+        page.add_file(f"champion-{champion.condition}.gif", champion.gif)
+
+    counts = {"finished": len(study.summary), "planned": sum(study.planned.values())}
+    path = page.write(
+        **counts,
+        problems=problems,
+        champions=champions,
+        swept=list(swept),
+        varied=[group.name for group in varied],
+        variety_histories=sum(len(group.curves("genotype_variety")) for group in varied),
+        bare=[group.name for group in groups if not group.settings],
+        lengths=sorted(set(study.summary["tournaments"])),
+        published_length=RunSettings().tournaments,
+        records_to_achieve=RECORDS_TO_ACHIEVE,
+        permutations=PERMUTATIONS,
+        collapsed_ratio=COLLAPSED_RATIO,
+        single_runs=variety.SINGLE_RUNS,
+        most_bands=outcomes.MOST_BANDS,
+    )
+    return Report(path, problems=problems, **counts)
+
+
+def _conditions_table(study: Study, groups: Sequence[Group]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"condition": group.name, "finished": len(group.rows), "planned": study.planned[group.name]}
+        | {"histories": len(group.histories)}
+        | _described(group)
+        | mean(group.rows["highest_map"]).within(0, 5).columns("highest_map")
+        | {"achieved_map_5": group.achieving(5)[0]}
+        for group in groups
+    )
+
+
+def _described(group: Group) -> dict[str, Any]:
+    """How long a condition runs, and its settings that are not the defaults."""
+    settings = group.settings
+    if not settings:
+        return {"tournaments": group.rows["tournaments"].max(), "settings": "not known"}
+    changed = settings.config.model_dump(exclude_defaults=True, exclude={"strategy", "seed"})
+    parts = [settings.strategy, *(f"{name}={value}".lower() for name, value in changed.items())]
+    parts += ["from a saved population"] * bool(settings.starts)
+    return {"tournaments": settings.tournaments, "settings": ", ".join(parts)}
+
+
+def _add_outcomes(page: Page, groups: Sequence[Group]) -> None:
+    for name, make_table, draw in (
+        ("achieved", tables.achievement_table, outcomes.achievement_figure),
+        ("timing", tables.timing_table, outcomes.timing_figure),
+        ("kaplan-meier", tables.kaplan_meier_table, outcomes.kaplan_meier_figure),
+    ):
+        table = make_table(groups)
+        page.add_table(name, table)
+        page.add_figure(name, draw(groups, table))
+    page.add_table("highest", tables.achievement_table(groups, as_highest=True))
+
+
+def _add_tests(page: Page, groups: Sequence[Group]) -> None:
+    if len(groups) < 2:
+        return
+    ours, published = tables.highest_counts(groups), tables.published_counts()
+    families = {f"all {len(groups)} conditions": ours}
+    strategies = [name for name in ours if name in PUBLISHED_STRATEGIES]
+    if 1 < len(strategies) < len(groups):
+        families[f"the {len(strategies)} published strategies, as run here"] = ours[strategies]
+    page.add_table("tests", tables.independence_table(families | {"published table": published}))
+    page.add_table("pairs", tables.rate_pairs(ours))
+    page.add_table("pairs-published", tables.rate_pairs(published))
+    page.add_table("pairs-timing", tables.timing_pairs(groups))
+
+
+def _add_culture(page: Page, groups: Sequence[Group]) -> None:
+    for name, members in ("success", groups), ("success-map-5", culture.achievers(groups)):
+        if members:
+            table = culture.success_table(members)
+            page.add_table(name, table)
+            page.add_figure(name, culture.success_figure(members, table))
+    page.add_figure("bridge-and-raft", culture.skill_figure(groups))
+    agreement = culture.agreement_table(groups)
+    if len(agreement):
+        page.add_table("agreement", agreement)
+        page.add_figure("agreement", culture.agreement_figure(groups, agreement))
+
+
+def _add_variety(page: Page, groups: Sequence[Group]) -> None:
+    for name, measures in variety.FIGURES.items():
+        page.add_figure(f"variety-{name}", variety.variety_figure(groups, measures))
+    if len(groups) > 1:
+        for group in groups:
+            figure = variety.variety_figure([group], variety.ONE_CONDITION)
+            page.add_figure(f"variety-of-{group.name}", figure)
+    page.add_table("variety", variety.variety_table(groups))
+    distances = {g.name: variety.late_means(g, "behaviour_distance") for g in groups}
+    measured = {name: sample for name, sample in distances.items() if len(sample)}
+    page.add_table("pairs-variety", tables.mean_pairs(measured))
+    page.add_table("collapses", variety.collapse_table(groups))

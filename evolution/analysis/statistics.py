@@ -1,0 +1,153 @@
+"""Intervals and tests. Every interval is at 95%, and a population is one observation."""
+
+import math
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+PERMUTATIONS = 99_999
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% confidence interval. What the data cannot give is NaN."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    def columns(self, name: str) -> dict[str, float]:
+        """The three numbers as cells of a table's row."""
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    def within(self, low: float, high: float) -> "Estimate":
+        """The estimate with its interval cut to the values that are possible."""
+        return Estimate(*np.clip(self, low, high).tolist())
+
+
+class Independence(NamedTuple):
+    """Pearson's chi-square test of a table of counts. NaN if there is nothing to compare."""
+
+    chi_square: float = math.nan
+    degrees_of_freedom: float = math.nan
+    p: float = math.nan
+    smallest_expected: float = math.nan
+    """Below about 5, `p` is a poor approximation."""
+    p_permutation: float = math.nan
+    """From random tables with the same margins, so it holds for any counts."""
+
+
+def rate(successes: int, trials: int) -> Estimate:
+    """A proportion with Wilson's interval."""
+    low, high = stats.binomtest(int(successes), int(trials)).proportion_ci(method="wilson")
+    return Estimate(float(successes / trials), float(low), float(high))
+
+
+def rate_difference(first: tuple[int, int], second: tuple[int, int]) -> Estimate:
+    """The first rate minus the second, each as (successes, trials), with Newcombe's interval."""
+    a, b = rate(*first), rate(*second)
+    difference = a.value - b.value
+    return Estimate(
+        difference,
+        difference - math.hypot(a.value - a.low, b.high - b.value),
+        difference + math.hypot(a.high - a.value, b.value - b.low),
+    )
+
+
+def mean(values: ArrayLike) -> Estimate:
+    """The mean of the values that are not NaN, with Student's interval."""
+    known = _known(values)
+    if len(known) < 2:
+        return Estimate(*known.tolist())
+    centre = float(known.mean())
+    margin = float(stats.t.ppf(0.975, len(known) - 1) * known.std(ddof=1) / math.sqrt(len(known)))
+    return Estimate(centre, centre - margin, centre + margin)
+
+
+def mean_difference(first: ArrayLike, second: ArrayLike) -> tuple[Estimate, float]:
+    """The first mean minus the second with Welch's interval, and the p-value of his test."""
+    a, b = _known(first), _known(second)
+    difference = mean(a).value - mean(b).value
+    if min(len(a), len(b)) < 2 or np.ptp(a) == np.ptp(b) == 0:
+        return Estimate(difference), math.nan
+    # SciPy warns of a sample whose values are all equal, which does no harm beside the other.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        test = stats.ttest_ind(a, b, equal_var=False)
+    low, high = test.confidence_interval()
+    return Estimate(difference, float(low), float(high)), float(test.pvalue)
+
+
+def independence(counts: ArrayLike, seed: int = 0) -> Independence:
+    """Test whether rows and columns are independent, leaving out those that are all zero."""
+    table = np.asarray(counts)
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    if min(table.shape) < 2:
+        return Independence()
+    test = stats.chi2_contingency(table, correction=False)
+    shuffles = stats.MonteCarloMethod(n_resamples=PERMUTATIONS, batch=10_000, rng=seed)
+    permuted = stats.chi2_contingency(table, correction=False, method=shuffles)
+    return Independence(
+        float(test.statistic),
+        test.dof,
+        float(test.pvalue),
+        float(test.expected_freq.min()),
+        float(permuted.pvalue),
+    )
+
+
+def rate_tests(first: tuple[int, int], second: tuple[int, int]) -> dict[str, float]:
+    """P-values for two equal rates: chi-square without and with Yates's correction, and exact."""
+    table = np.array([[successes, trials - successes] for successes, trials in (first, second)])
+    tests = {"p_chi_square": math.nan, "p_yates": math.nan}
+    if table.any(axis=0).all():
+        tests["p_chi_square"] = float(stats.chi2_contingency(table, correction=False).pvalue)
+        tests["p_yates"] = float(stats.chi2_contingency(table, correction=True).pvalue)
+    return tests | {"p_fisher": float(stats.fisher_exact(table).pvalue)}
+
+
+def holm(p_values: ArrayLike) -> NDArray[np.float64]:
+    """P-values corrected for the number of tests, by Holm's method. A NaN counts as no test."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p)[: len(_known(p))]
+    corrected = np.full_like(p, math.nan)
+    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def kaplan_meier(times: ArrayLike, ends: ArrayLike) -> pd.DataFrame:
+    """The `share` that have arrived by each `tournament`, with a pointwise log-log interval.
+
+    A time of NaN means that the population had not arrived when its run came to its end.
+    """
+    curve = stats.ecdf(_censored(times, ends)).cdf
+    # The interval is NaN where the share is 0 or 1, and SciPy warns of that.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        interval = curve.confidence_interval(method="log-log")
+    return pd.DataFrame(
+        {
+            "tournament": curve.quantiles,
+            "share": curve.probabilities,
+            "share_low": interval.low.probabilities,
+            "share_high": interval.high.probabilities,
+        }
+    )
+
+
+def log_rank(first: tuple[ArrayLike, ArrayLike], second: tuple[ArrayLike, ArrayLike]) -> float:
+    """The p-value for two equal Kaplan-Meier curves, each given as (times, ends)."""
+    with np.errstate(invalid="ignore", divide="ignore"):  # NaN if nobody arrives
+        return float(stats.logrank(_censored(*first), _censored(*second)).pvalue)
+
+
+def _censored(times: ArrayLike, ends: ArrayLike) -> "stats.CensoredData[np.float64]":
+    arrivals = np.asarray(times, dtype=float)
+    never = np.isnan(arrivals)
+    return stats.CensoredData.right_censored(np.where(never, ends, arrivals), never)
+
+
+def _known(values: ArrayLike) -> NDArray[np.float64]:
+    numbers = np.asarray(values, dtype=float)
+    return numbers[~np.isnan(numbers)]

@@ -1,0 +1,143 @@
+"""The report's tables, as data frames with a row for each case and a column for each number.
+
+An estimate `x` has its 95% interval in `x_low` and `x_high`.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+from evolution.analysis import statistics
+from evolution.analysis.groups import Group
+from evolution.analysis.statistics import Estimate, mean, rate, rate_difference
+from evolution.study.summary import MAPS
+
+HIGHEST = range(6)
+"""The values of a population's highest map. 0 is none."""
+
+
+def published_counts() -> pd.DataFrame:
+    """Of 100 populations per strategy (columns), how many had each map as their highest (rows).
+
+    The numbers are those of Jolley, Borg and Channon (2016), in the lower half of Table 6.1.
+    """
+    with files(__package__).joinpath("published-table.csv").open() as file:
+        return pd.read_csv(file, index_col="highest_map")
+
+
+def highest_counts(groups: Sequence[Group]) -> pd.DataFrame:
+    """The same table for a study's conditions."""
+    counts = {g.name: np.bincount(g.rows["highest_map"], minlength=len(HIGHEST)) for g in groups}
+    return pd.DataFrame(counts)
+
+
+def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.DataFrame:
+    """The share of populations that achieved each map, or that had it as their highest."""
+    ours, published = highest_counts(groups), published_counts()
+
+    def share(counts: pd.Series, number: int) -> tuple[int, int]:
+        return int(counts[number] if as_highest else counts[number:].sum()), int(counts.sum())
+
+    rows = []
+    for group, number in itertools.product(groups, HIGHEST if as_highest else MAPS):
+        found = share(ours[group.name], number)
+        theirs = difference = Estimate()
+        if group.strategy in published:
+            known = share(published[group.strategy], number)
+            theirs, difference = rate(*known), rate_difference(found, known)
+        rows.append(
+            {"condition": group.name, "map": number, "count": found[0], "populations": found[1]}
+            | rate(*found).columns("share")
+            | theirs.columns("published")
+            | difference.columns("difference")
+        )
+    return pd.DataFrame(rows)
+
+
+def timing_table(groups: Sequence[Group]) -> pd.DataFrame:
+    """When maps were achieved: the earliest and mean time of those that did, and the median."""
+    rows = []
+    for group, number in itertools.product(groups, MAPS):
+        times, ends = group.arrivals(number)
+        curve = statistics.kaplan_meier(times, ends)
+        rows.append(
+            {"condition": group.name, "map": number}
+            | {"count": times.count(), "populations": len(times), "earliest": times.min()}
+            | mean(times).within(0, ends.max()).columns("mean")
+            | {"median": curve["tournament"][curve["share"].round(9) >= 0.5].min()}
+        )
+    return pd.DataFrame(rows)
+
+
+def kaplan_meier_table(groups: Sequence[Group]) -> pd.DataFrame:
+    """The points of each condition's Kaplan-Meier curve for each map."""
+    curves = {
+        (group.name, number): statistics.kaplan_meier(*group.arrivals(number))
+        for group, number in itertools.product(groups, MAPS)
+    }
+    return pd.concat(curves, names=["condition", "map"]).reset_index(level=[0, 1])
+
+
+def independence_table(counts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The source's tests across conditions, for each of several tables of highest maps."""
+    rows = []
+    for among, table in counts.items():
+        questions = {
+            "map 5 or not": [table.iloc[-1], table.iloc[:-1].sum()],
+            "highest map, of those with one": table.iloc[1:],
+            "highest map, with none as a value": table,
+        }
+        for question, cells in questions.items():
+            test = statistics.independence(np.array(cells))
+            rows.append({"among": among, "outcome": question} | test._asdict())
+    return pd.DataFrame(rows)
+
+
+def rate_pairs(counts: pd.DataFrame, map_number: int = 5) -> pd.DataFrame:
+    """Whether two conditions achieve a map equally often, for each pair in a table of counts."""
+    rates = {name: (column[map_number:].sum(), column.sum()) for name, column in counts.items()}
+    return _corrected(
+        (
+            {"first": first, "second": second}
+            | rate_difference(a, b).columns("difference")
+            | statistics.rate_tests(a, b)
+            for (first, a), (second, b) in itertools.combinations(rates.items(), 2)
+        ),
+        "p_fisher",
+    )
+
+
+def timing_pairs(groups: Sequence[Group], map_number: int = 5) -> pd.DataFrame:
+    """Whether two conditions have the same Kaplan-Meier curve for a map, for each pair."""
+    return _corrected(
+        (
+            {"first": a.name, "second": b.name}
+            | {"arrivals": a.achieving(map_number)[0] + b.achieving(map_number)[0]}
+            | {"p_log_rank": statistics.log_rank(a.arrivals(map_number), b.arrivals(map_number))}
+            for a, b in itertools.combinations(groups, 2)
+        ),
+        "p_log_rank",
+    )
+
+
+def mean_pairs(samples: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Whether two conditions have the same mean, for each pair."""
+    tests = (
+        (first, second, *statistics.mean_difference(a, b))
+        for (first, a), (second, b) in itertools.combinations(samples.items(), 2)
+    )
+    return _corrected(
+        (
+            {"first": first, "second": second} | difference.columns("difference") | {"p_welch": p}
+            for first, second, difference, p in tests
+        ),
+        "p_welch",
+    )
+
+
+def _corrected(rows: Iterator[Mapping[str, object]], p_column: str) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    return table.assign(p_holm=statistics.holm(table[p_column])) if len(table) else table
