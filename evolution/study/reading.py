@@ -156,7 +156,7 @@ def _in_study(path: Path) -> Iterator[_Sighting]:
         return
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    listed = read_summary(path) if path.is_file() else _rows_in(path)
+    listed = list(read_summary(path)) if path.is_file() else _rows_in(path)
     if not listed:
         raise InputError(f"{path}: holds no study, run or summary of a finished population")
     for row in listed:
@@ -164,7 +164,7 @@ def _in_study(path: Path) -> Iterator[_Sighting]:
 
 
 def _rows_in(folder: Path) -> list[Row]:
-    return read_summary(folder / SUMMARY_FILE) if (folder / SUMMARY_FILE).is_file() else []
+    return list(read_summary(folder / SUMMARY_FILE))
 
 
 def _if_begun(folder: Path) -> Path | None:

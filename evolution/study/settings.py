@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from evolution.config import ENGINE_VERSION, Config
+from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 
 FORMAT = 1
@@ -42,9 +43,22 @@ class RunSettings(Config):
     def config(self) -> Config:
         return Config(**self.model_dump(include=set(Config.model_fields)))
 
+    def rule_from(self, offered: TeacherRule | None) -> TeacherRule | None:
+        """The user's rule, if this strategy has a use for it."""
+        return offered if "custom" in self.teacher_shares else None
+
     def table(self) -> Table:
         """Every setting under its name in TOML."""
         return self.model_dump(by_alias=True)
+
+    def describe(self) -> str:
+        """The strategy, and each other setting that is not at its default."""
+        unusual = self.model_dump(
+            include=Config.model_fields.keys() - {"strategy", "seed"}, exclude_defaults=True
+        )
+        words = [f"{name} = {value}" for name, value in unusual.items()]
+        starts = [f"from {start}" for start in self.starts]
+        return ", ".join([self.strategy, f"seed {self.seed}", *words, *starts])
 
     def difference(self, other: "RunSettings", ignore: Collection[str] = ()) -> str | None:
         """Name the first setting that differs. Of a saved population, only the weights count."""

@@ -57,6 +57,18 @@ def locate(starts: object, base: Path) -> list[str]:
     return [str((base / Path(path).expanduser()).resolve()) for path in paths]
 
 
+def names_conditions(study: Table) -> bool:
+    return bool(study.get("conditions") or "strategy" in study or _sweeps(study))
+
+
+def _sweeps(settings: Table) -> Table:
+    return {
+        option: values
+        for option, values in settings.items()
+        if isinstance(values, list | tuple) and option not in _NEVER_SWEPT
+    }
+
+
 def expand(study: Table, overrides: Table) -> dict[str, Table]:
     """The settings given for each condition, by name. A list of values is a sweep."""
     shared = dict(study)
@@ -64,11 +76,7 @@ def expand(study: Table, overrides: Table) -> dict[str, Table]:
     taken: set[str] = set()
     for stem, own in (shared.pop("conditions", None) or {None: {}}).items():
         settings = shared | own | overrides
-        swept = {
-            option: values
-            for option, values in settings.items()
-            if isinstance(values, list | tuple) and option not in _NEVER_SWEPT
-        }
+        swept = _sweeps(settings)
         for option, values in swept.items():
             if not values:
                 raise InputError(f"{option} is an empty list")

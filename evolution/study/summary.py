@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -28,22 +28,31 @@ Row = dict[str, Any]
 """The values of `COLUMNS`. An empty cell is None."""
 
 
-def write_summary(path: Path, rows: Iterable[Row]) -> None:
-    # No cell needs quotes, since no condition's name has a comma or a quote.
-    lines = [COLUMNS, *([_text(row[column]) for column in COLUMNS] for row in rows)]
-    with replacing(path) as file:
-        file.write("".join(",".join(line) + "\n" for line in lines).encode())
+def csv_line(values: Iterable[str | float | None]) -> bytes:
+    """No cell needs quotes, since no condition's name has a comma or a quote."""
+    return (",".join(map(_text, values)) + "\n").encode()
 
 
 def _text(value: str | float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.9g}"
+    return "" if value is None else str(value)
 
 
-def read_summary(path: Path) -> list[Row]:
-    """The checked rows of a summary. Blank lines and further columns are passed over."""
-    rows = []
+def summary_line(row: Row) -> bytes:
+    return csv_line(row[column] for column in COLUMNS)
+
+
+def write_summary(path: Path, lines: Iterable[bytes]) -> None:
+    with replacing(path) as file:
+        file.write(csv_line(COLUMNS))
+        file.writelines(lines)
+
+
+def read_summary(path: Path) -> Iterator[Row]:
+    """The checked rows, if there is a file. Blank lines and further columns are passed over."""
+    if not path.is_file():
+        return
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             lines = csv.reader(file)
@@ -60,10 +69,10 @@ def read_summary(path: Path) -> list[Row]:
                     if len(cells) != len(header):
                         raise InputError(f"{len(cells)} cells under {len(header)} columns")
                     named = dict(zip(header, map(str.strip, cells), strict=True))
-                    rows.append({column: _value(column, named[column]) for column in COLUMNS})
+                    row = {column: _value(column, named[column]) for column in COLUMNS}
+                yield row
     except (UnicodeDecodeError, csv.Error):
         raise InputError(f"{path}: not CSV in UTF-8; save it as that") from None
-    return rows
 
 
 def _value(column: str, text: str) -> str | float | None:

@@ -1,0 +1,141 @@
+"""`rcplus study`: many populations under several conditions, into one folder."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import loky
+
+from evolution.study.display import Display
+from evolution.study.driver import CHECKPOINT_SECONDS, Driver, Pace
+from evolution.study.estimating import SCORING_COST, span, time_tournaments
+from evolution.study.ledger import Ledger
+from evolution.study.planning import Starts, claiming, plan_study, with_start
+from evolution.study.run_folder import RunFolder
+from evolution.study.settings import run_path
+from evolution.study.slices import Slice
+from evolution.study.workers import LocalProcesses, ThisProcess, Workers
+from evolution.teacher_rules import TeacherRule
+from rc_gym.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+DEFAULT_FOLDER = "runs/study"
+
+
+def run_study(
+    out: str | Path = DEFAULT_FOLDER,
+    *,
+    config: str | Path | None = None,
+    strategies: Sequence[str] | None = None,
+    start: Starts | None = None,
+    teacher_rule: TeacherRule | None = None,
+    workers: int | None = None,
+    scheduler: "str | Client | None" = None,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
+    dry_run: bool = False,
+    quiet: bool = False,
+    **settings: Any,
+) -> Path:
+    """Run a study in the folder `out`, or go on with the one there. Returns the folder.
+
+    `settings` are `populations`, `first_index`, `tournaments` and the fields of `Config`. They
+    override the TOML file `config`, and a list of values is a sweep. `scheduler` is the address
+    of a Dask scheduler, or a client. A `dry_run` only says what there is to do.
+    """
+    folder, display = Path(out), Display(quiet)
+    pace = Pace(workers=workers, checkpoint_seconds=checkpoint_seconds)
+    if workers is not None and scheduler is not None:
+        raise InputError("give --workers or --scheduler, not both")
+    flags = with_start(
+        settings if strategies is None else settings | {"strategy": strategies}, start
+    )
+    # Planned before the folder is claimed too, so that bad input leaves no folder behind.
+    ledger = Ledger(folder, plan_study(folder, config, flags, teacher_rule))
+    if dry_run:
+        with closing(_hire(pace, scheduler)) as hired:
+            _announce(ledger, hired, teacher_rule, display)
+        return folder
+    with claiming(folder), closing(_hire(pace, scheduler)) as hired:
+        ledger = Ledger(folder, plan_study(folder, config, flags, teacher_rule))
+        _announce(ledger, hired, teacher_rule, display)
+        if ledger.finished < ledger.planned:
+            ledger.write_plan()
+            _drive(ledger, hired, pace, teacher_rule, display)
+    return folder
+
+
+def _hire(pace: Pace, scheduler: "str | Client | None") -> Workers:
+    if scheduler is None:
+        count = pace.workers or loky.cpu_count()
+        return ThisProcess() if count == 1 else LocalProcesses(count)
+    try:
+        from evolution.study.cluster import Cluster
+    except ModuleNotFoundError:
+        raise InputError("--scheduler needs Dask: pip install 'rc-gym[cluster]'") from None
+    return Cluster(scheduler)
+
+
+def _announce(ledger: Ledger, workers: Workers, rule: TeacherRule | None, display: Display) -> None:
+    left = ledger.tournaments_left
+    if not left:
+        display.say(f"Already finished: all {ledger.planned:,} populations.")
+        return
+    trials = {name: ledger.conditions[name].run_settings(name, 0) for name in left}
+    costs = time_tournaments(trials, rule, display.note)
+    unfinished = Counter(name for name, _ in ledger.unfinished())
+    seconds = sum(costs[name] * (left[name] + unfinished[name] * SCORING_COST) for name in left)
+    count = min(workers.count(), unfinished.total())
+    at_once = max(count, 1)
+    display.say(
+        f"To run: {unfinished.total():,} of {ledger.planned:,} populations, {at_once} at a time. "
+        f"Expect {span(seconds / at_once)}: the more they learn, the longer they take."
+    )
+    width = max(map(len, ledger.conditions))
+    for name, condition in ledger.conditions.items():
+        size = f"{condition.populations:,} x {condition.tournaments:,} tournaments"
+        display.say(f"  {name:{width}}  {size}: {condition.describe()}")
+    if not count:
+        display.note("The cluster has no worker yet. The study begins when one joins.")
+
+
+def _drive(
+    ledger: Ledger, workers: Workers, pace: Pace, rule: TeacherRule | None, display: Display
+) -> None:
+    failures: list[InputError] = []
+    total = sum(each.populations * each.tournaments for each in ledger.conditions.values())
+    with display.bar(total, total - sum(ledger.tournaments_left.values())) as bar:
+
+        def note(run: RunFolder, done: Slice | InputError) -> None:
+            if isinstance(done, InputError):
+                failures.append(done)
+                display.note(f"rcplus: {done}")
+                return
+            if run.row:
+                ledger.enter(run.row)
+            ledger.write_summary(unless_recent=True)
+            bar.set_postfix_str(f"{ledger.finished}/{ledger.planned} populations", refresh=False)
+            bar.update(done.held)
+
+        runs = (
+            RunFolder(
+                run_path(ledger.folder, name, index),
+                ledger.conditions[name].run_settings(name, index),
+                rule,
+                name,
+                index,
+            )
+            for name, index in ledger.unfinished()
+        )
+        try:
+            Driver(workers, pace, note).drive(runs)
+        finally:
+            ledger.write_summary()
+    if failures:
+        raise InputError(
+            f"{len(failures)} of {ledger.planned} populations could not finish; "
+            f"the first was {failures[0]}"
+        )
