@@ -9,33 +9,55 @@ from rc_gym.baselines.experts import BridgeExpert, RaftExpert, RandomAgent
 from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
 from rc_gym.errors import InputError
 
-NAMED: dict[str, Callable[[], Agent]] = {
+SCRIPTED: dict[str, Callable[[], Agent]] = {
     "expert": RaftExpert,
     "bridge-expert": BridgeExpert,
     "random": RandomAgent,
 }
-DEFAULT_AGENT = "expert"
-AGENT_HELP = f"A run's folder, an animat's file, a trained RL folder, or: {', '.join(NAMED)}."
+SHIPPED = {
+    command.parent.name: command.parent
+    for command in sorted(Path(__file__).parent.glob("shipped/*/command.txt"))
+}
+"""The folders of the agents that come with the package. Each has the command that made it."""
+DEFAULT_AGENT = "raft" if "raft" in SHIPPED else "ppo"
+GREEDY = ":greedy"
+CHAMPION_FILE = "champion.json"
 
-_CHAMPION_FILE = "champion.json"
+_NAMES = ", ".join([*SHIPPED, *SCRIPTED])
+AGENT_HELP = (
+    f"A run's folder, an animat's file, a trained RL folder, or: {_NAMES}. "
+    f"Add {GREEDY} to an RL agent for its likeliest actions."
+)
 
 
 def load_agent(spec: str | Path) -> Agent:
-    """The agent with a name in `NAMED`, or at a path. Write `./random` for a folder so named."""
-    if isinstance(spec, str) and spec.lower() in NAMED:
-        return NAMED[spec.lower()]()
-    path = Path(spec)
+    """The agent with a name in `SCRIPTED` or `SHIPPED`, or at a path.
+
+    Write `./random` for a folder named as a scripted agent is.
+    """
+    if isinstance(spec, str) and spec.lower() in SCRIPTED:
+        return SCRIPTED[spec.lower()]()
+    path, greedy = locate(spec), str(spec).endswith(GREEDY)
     if (path / WEIGHTS_FILE).is_file():
-        return TrainedAgent.load(path)
+        return TrainedAgent.load(path, greedy=greedy)
+    if greedy:
+        raise InputError(f"{spec}: only a trained RL agent can be made greedy")
     if path.is_dir():
-        path /= _CHAMPION_FILE
+        path /= CHAMPION_FILE
         if not path.is_file():
             raise InputError(
-                f"{spec}: holds no {_CHAMPION_FILE} of a finished run and no {WEIGHTS_FILE}"
+                f"{spec}: holds no {CHAMPION_FILE} of a finished run and no {WEIGHTS_FILE}"
             )
     elif not path.exists():
-        raise InputError(f"{spec}: no such file or folder, and not one of {', '.join(NAMED)}")
+        raise InputError(f"{spec}: no such file or folder, and not one of {_NAMES}")
     animat = Animat.load(path)
-    if path.name == _CHAMPION_FILE:
+    if path.name == CHAMPION_FILE:
         animat.name = path.resolve().parent.name
     return animat
+
+
+def locate(spec: str | Path) -> Path:
+    """Where an agent is kept. The user's own agent comes before a shipped one of that name."""
+    name = str(spec).removesuffix(GREEDY)
+    is_own = any(Path(name, file).is_file() for file in (WEIGHTS_FILE, CHAMPION_FILE))
+    return Path(name) if is_own or isinstance(spec, Path) else SHIPPED.get(name.lower(), Path(name))

@@ -25,9 +25,10 @@ def main(words: Sequence[str]) -> None:
     options = {
         name: value for name, value in given(arguments, Training).items() if value is not None
     }
-    train(arguments.out, logs=arguments.logs, progress=not arguments.quiet, **options)
+    agent = train(arguments.out, logs=arguments.logs, progress=not arguments.quiet, **options)
     last = read_curve(arguments.out)[-1]
     print(
+        f"{agent.settings.summary}, seed {agent.settings.seed}:\n"
         f"{last['maps_completed']:.2f} maps on unseen courses after {last['steps']:,} steps and"
         f" {last['cpu_seconds']:.0f} CPU seconds. The agent is in {arguments.out}."
     )

@@ -12,7 +12,7 @@ class _EqualParts(MultiCategoricalDistribution):
     """The same distribution as its parent's, which loops over the parts in Python."""
 
     def proba_distribution(self, action_logits: Tensor) -> Self:
-        by_part = action_logits.unflatten(1, (len(self.action_dims), -1))
+        by_part = action_logits.view(len(action_logits), len(self.action_dims), -1)
         # Torch is slow to reduce over a short last axis, so this is [batch, choice, part].
         self._log_chances = by_part.transpose(1, 2).contiguous().log_softmax(1)
         return self

@@ -25,7 +25,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 def read_arrays(path: Path) -> Arrays:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            fits = sum(entry.file_size for entry in archive.zip.infolist()) <= MAX_BYTES
+            fits = sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) <= MAX_BYTES
             arrays = {name: np.asarray(archive[name]) for name in archive} if fits else {}
     except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{path}: damaged, since it is not an archive of plain arrays") from None

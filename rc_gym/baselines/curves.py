@@ -21,9 +21,10 @@ Curve = NDArray[np.void]
 
 
 def write_curve(folder: Path, curve: Curve) -> None:
-    formats = ["%d", "%.2f"] + ["%.4g"] * (len(POINT) - 2)
+    names = POINT.names or ()
+    formats = ["%d", "%.2f"] + ["%.4g"] * (len(names) - 2)
     with replacing(folder / CURVE_FILE) as file:
-        np.savetxt(file, curve, formats, ",", header=",".join(POINT.names or ()), comments="")
+        np.savetxt(file, curve, formats, ",", header=",".join(names), comments="")
 
 
 def read_curve(folder: str | Path) -> Curve:

@@ -15,13 +15,10 @@ from rc_gym.baselines.archives import read_arrays, write_arrays
 from rc_gym.baselines.checkpoints import restore, state_of, weights_of
 from rc_gym.baselines.curves import POINT, Curve, write_curve
 from rc_gym.baselines.learners import lean_torch, make_model
-from rc_gym.baselines.settings import Training
+from rc_gym.baselines.settings import CHECKPOINT_FILE, Training
 from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
-from rc_gym.errors import InputError
-from rc_gym.kernels.layouts import MAPS
-from rc_gym.kernels.rules import WON_RAFT, WON_RESOURCE
-
-CHECKPOINT_FILE = "checkpoint.npz"
+from rc_gym.evaluation import evaluate
+from rc_gym.kernels.rules import WON_RAFT
 
 
 def learn_and_record(folder: Path, settings: Training, logs: Sequence[str], progress: bool) -> None:
@@ -32,8 +29,6 @@ def learn_and_record(folder: Path, settings: Training, logs: Sequence[str], prog
             state = read_arrays(path)
             restore(model, state, path)
             curve = state["curve"]
-        elif (folder / WEIGHTS_FILE).exists():
-            raise InputError(f"{folder}: has an agent but no {CHECKPOINT_FILE} to go on from")
         done, total = model.num_timesteps, settings.total_steps
         # SB3 starts each log afresh, so each stretch of training gets its own.
         log_folder = str(folder / "logs" / f"from-{done}")
@@ -78,12 +73,10 @@ class _Recorder(BaseCallback):
     def _record(self) -> None:
         seconds = self.curve["cpu_seconds"].max(initial=0) + time.thread_time() - self._since
         agent = TrainedAgent(self.settings, weights_of(self.model))
-        courses = np.arange(self.settings.record_courses, dtype=np.uint64)
-        plays = [agent.play_map(agent.task, number, courses) for number in range(1, MAPS + 1)]
-        outcomes = np.array([play.outcomes for play in plays])
-        won = np.isin(outcomes, (WON_RESOURCE, WON_RAFT))
-        maps = won.cumprod(0).sum(0).mean()
-        point = self.model.num_timesteps, seconds, maps, *won.mean(1), (outcomes == WON_RAFT).mean()
+        played = evaluate(agent, self.settings.record_courses)
+        maps = played.maps_completed.mean()
+        by_raft = np.mean(played.outcomes == WON_RAFT)
+        point = self.model.num_timesteps, seconds, maps, *played.success, by_raft
         self.curve = np.append(self.curve, np.array(point, POINT))
 
         write_arrays(self.folder / CHECKPOINT_FILE, state_of(self.model) | {"curve": self.curve})

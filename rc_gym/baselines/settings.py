@@ -13,7 +13,7 @@ from rc_gym.task import Task
 
 FORMAT = 1
 """The version of a training folder, and of every file in it."""
-SETTINGS_FILE = "training.toml"
+SETTINGS_FILE, CHECKPOINT_FILE = "training.toml", "checkpoint.npz"
 DIRECT_SEAT, ANIMAT_SEAT = "RCPlus-v0", "RCPlus-Animat-v0"
 DQN_EPSILON = 0.05
 """The share of random actions that DQN's exploration falls to."""
@@ -124,6 +124,7 @@ class Training(Task):
 
     @property
     def summary(self) -> str:
+        """The learner, its env and its aids, in a line."""
         return f"{self.algorithm.upper()} in {self.env}, {', '.join(self.aids) or 'sparse reward'}"
 
     @property

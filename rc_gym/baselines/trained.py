@@ -45,7 +45,7 @@ class TrainedAgent(Agent):
             agent = cls(settings, weights, greedy=greedy)
         except InputError as error:
             raise InputError(f"{folder / WEIGHTS_FILE}: {error}") from None
-        agent.name = folder.resolve().name
+        agent.name = folder.resolve().name + ":greedy" * greedy
         return agent
 
     @property

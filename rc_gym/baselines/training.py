@@ -8,8 +8,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from rc_gym.baselines.curves import plot_curve, read_curve
-from rc_gym.baselines.settings import SETTINGS_FILE, Training, read_settings, write_settings
-from rc_gym.baselines.trained import TrainedAgent
+from rc_gym.baselines.settings import (
+    CHECKPOINT_FILE,
+    SETTINGS_FILE,
+    Training,
+    read_settings,
+    write_settings,
+)
+from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
 from rc_gym.errors import InputError
 
 LOG_FORMATS = ("csv", "json", "log", "stdout", "tensorboard")
@@ -55,6 +61,8 @@ def _settings_for(folder: Path, options: dict[str, Any]) -> Training:
         if folder.exists() and any(path.name not in leftovers for path in folder.iterdir()):
             raise InputError(f"{folder}: holds other work; choose an empty or a new folder")
         return Training(**options)
+    if (folder / WEIGHTS_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
+        raise InputError(f"{folder}: has an agent but no {CHECKPOINT_FILE} to go on from")
     saved = read_settings(folder)
     # With another algorithm, the saved one's own settings would be blamed in its place.
     same_kind = str(options.get("algorithm", saved.algorithm)).lower() == saved.algorithm

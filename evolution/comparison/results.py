@@ -1,0 +1,153 @@
+"""Playing the contenders, and the table of how they did."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from evolution.analysis.statistics import Estimate, mean
+from evolution.comparison.contenders import Contender, pools_of
+from evolution.comparison.plots import learning_figure, results_figure, save_figure
+from rc_gym.agent import Agent
+from rc_gym.baselines.curves import MAP_COLUMNS
+from rc_gym.evaluation import Evaluation, Sample, evaluate
+from rc_gym.kernels.layouts import MAPS
+from rc_gym.kernels.rules import WON_RAFT, WON_RESOURCE
+from rc_gym.outputs import SIGNATURE, replacing_our_own
+from rc_gym.task import Task
+
+_TITLE = "Maps completed on unseen courses"
+_NOTES = """\
+The interval is at 95%: the wider of those over the courses and, in a pool, over its runs.
+Bridge and raft are the shares of plays on maps 2 to 5 that were won so.
+Steps and CPU seconds are those of learning, per run. Evolution's steps include the teachers'."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Each pool's contenders and, in the same order, how each of them did."""
+
+    pools: dict[str, list[Contender]]
+    evaluations: dict[str, list[Evaluation]]
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each pool."""
+        rows = [_row(name, pool, self.evaluations[name]) for name, pool in self.pools.items()]
+        return pd.DataFrame(rows).set_index("agent")
+
+    def runs(self) -> pd.DataFrame:
+        """A row for each contender."""
+        return pd.DataFrame(
+            {"agent": name, "seed": contender.seed, "maps_completed": played.maps_completed.mean()}
+            | _figures([contender], [played])
+            for name, pool in self.pools.items()
+            for contender, played in zip(pool, self.evaluations[name], strict=True)
+        ).set_index("agent")
+
+    def table(self) -> str:
+        """The summary as text, with what each agent saw and what helped it."""
+        summary, first = self.summary(), next(iter(self.evaluations.values()))[0]
+        intervals = summary[["maps_completed_low", "maps_completed_high"]].to_numpy()
+        shown = summary[["runs"]].assign(
+            maps=summary["maps_completed"].map("{:.2f}".format),
+            interval=[f"{low:.2f}-{high:.2f}" for low, high in intervals],
+            **summary[[*MAP_COLUMNS, "bridge", "raft"]].map("{:.1%}".format),
+            steps=(summary["steps"] / 1e6).map("{:,.2f}M".format, na_action="ignore"),
+            cpu_s=summary["cpu_seconds"].map("{:,.0f}".format, na_action="ignore"),
+        )
+        shown = shown.rename(columns=lambda name: name.replace("_", " ")).rename_axis(None)
+        last = first.first_course + first.courses - 1
+        task = _differences(first.task, Task()) or "the published task"
+        heading = f"{_TITLE} {first.first_course} to {last} of the plain env, with {task}"
+        backgrounds = [
+            f"{name}: {row['method']}. Sees {row['sees']}. Actions: {row['actions']}."
+            f" Aids: {row['aids']}.{row['own_task'] and ' Made for ' + row['own_task'] + '.'}"
+            for name, row in summary.iterrows()
+        ]
+        return "\n\n".join([heading, shown.to_string(na_rep="-"), "\n".join(backgrounds), _NOTES])
+
+    def save(self, folder: str | Path) -> list[Path]:
+        """Write the tables and the plots, in place of an earlier comparison's. Returns them."""
+        summary, runs = self.summary(), self.runs()
+        curves = {
+            name: [contender.curve for contender in pool if contender.curve is not None]
+            for name, pool in self.pools.items()
+        }
+        contents = {
+            "comparison.txt": (_TITLE, f"{self.table()}\n".encode()),
+            "summary.csv": ("agent,runs,maps_completed,", _csv(summary)),
+            "runs.csv": ("agent,seed,maps_completed,", _csv(runs)),
+            "results.png": (SIGNATURE, save_figure(results_figure, summary, runs)),
+            "learning.png": (SIGNATURE, save_figure(learning_figure, curves, summary)),
+        }
+        with ExitStack() as files:
+            for name, (signature, content) in contents.items():
+                files.enter_context(replacing_our_own(Path(folder, name), signature)).write(content)
+        return [Path(folder, name) for name in contents]
+
+
+def compare(
+    agents: Sequence[str | Path | Agent],
+    courses: int = 1000,
+    task: Task | None = None,
+    first_course: int = 0,
+    *,
+    progress: bool = False,
+) -> Comparison:
+    """Play agents on the same courses of one task, which is by default the published one.
+
+    An agent may also be anything that `load_agent` takes, or a study's folder for its champions.
+    """
+    sample = Sample(courses=courses, first_course=first_course)
+    pools = pools_of(agents)
+    evaluations: dict[str, list[Evaluation]] = {name: [] for name in pools}
+    entries = [(name, contender.agent) for name, pool in pools.items() for contender in pool]
+    for name, agent in tqdm(entries, unit=" agents", delay=2, leave=False, disable=not progress):
+        played = evaluate(agent, sample.courses, task or Task(), sample.first_course)
+        evaluations[name].append(played)
+    return Comparison(pools, evaluations)
+
+
+def _row(name: str, pool: list[Contender], evaluations: list[Evaluation]) -> dict[str, Any]:
+    completed = np.array([played.maps_completed for played in evaluations])
+    return (
+        {"agent": name, "runs": len(pool)}
+        | _pooled_mean(completed).columns("maps_completed")
+        | _figures(pool, evaluations)
+        | asdict(pool[0].background)
+        | {"own_task": _differences(pool[0].agent.task, evaluations[0].task)}
+    )
+
+
+def _pooled_mean(completed: NDArray[np.int64]) -> Estimate:
+    """Runs share their courses, so the spread of runs alone can miss the luck of the courses."""
+    by_course, by_run = mean(completed.mean(axis=0)), mean(completed.mean(axis=1))
+    low, high = np.fmin(by_course.low, by_run.low), np.fmax(by_course.high, by_run.high)
+    return Estimate(by_course.value, low, high).within(0, MAPS)
+
+
+def _figures(pool: list[Contender], evaluations: list[Evaluation]) -> dict[str, float]:
+    success = np.mean([played.success for played in evaluations], axis=0)
+    crossings = np.array([played.outcomes[:, 1:] for played in evaluations])
+    ends = [contender.curve.iloc[-1] for contender in pool if contender.curve is not None]
+    spent = pd.DataFrame(ends, columns=["steps", "cpu_seconds"], dtype=float).mean()
+    return (
+        dict(zip(MAP_COLUMNS, success, strict=True))
+        | {"bridge": np.mean(crossings == WON_RESOURCE), "raft": np.mean(crossings == WON_RAFT)}
+        | dict(spent)
+    )
+
+
+def _differences(task: Task, usual: Task) -> str:
+    others = task.task_settings().items() - usual.task_settings().items()
+    return ", ".join(f"{name}={value}" for name, value in sorted(others))
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    return table.round(5).to_csv(lineterminator="\n").encode()

@@ -1,0 +1,36 @@
+"""Compare agents on the same unseen courses. Runs that differ only in their seed are pooled."""
+
+from collections.abc import Sequence
+
+from evolution.agents import AGENT_HELP
+from rc_gym.cli import Parser, given, run
+from rc_gym.evaluation import Sample
+from rc_gym.task import Task
+
+
+def main(words: Sequence[str]) -> None:
+    parser = Parser("compare", __doc__)
+    parser.add_argument(
+        "agents", nargs="+", metavar="AGENT", help=f"{AGENT_HELP} A study gives all its champions."
+    )
+    parser.add_argument(
+        "--out",
+        default="comparison",
+        metavar="FOLDER",
+        help="Where the tables and the plots go. Default: %(default)s.",
+    )
+    parser.add_argument("--courses", default=1000, help="Courses to play. Default: %(default)s.")
+    parser.add_options(Sample, "the courses", skip=["courses"])
+    parser.add_options(Task, "the task")
+    arguments = parser.parse_intermixed_args(words)
+    task = Task(**given(arguments, Task))
+
+    from evolution.comparison import compare
+
+    comparison = compare(arguments.agents, task=task, progress=True, **given(arguments, Sample))
+    print(comparison.table(), flush=True)
+    print("\nWrote", *comparison.save(arguments.out))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,136 @@
+"""Comparing agents of every kind, and the agents that are shipped."""
+
+import shlex
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from rcplus.compare import main
+from scipy import stats
+
+from evolution.agents import SHIPPED, load_agent
+from evolution.comparison import compare
+from evolution.study import evolve, run_study
+from rc_gym.baselines.settings import read_settings, write_settings
+from rc_gym.errors import InputError
+from rc_gym.evaluation import evaluate
+from rc_gym.task import Task
+
+COURSES = 40
+
+
+def copy_of_ppo(folder, **changes):
+    shutil.copytree(SHIPPED["ppo"], folder)
+    write_settings(folder, read_settings(folder).replace(**changes))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def evolved(tmp_path_factory):
+    folders = [tmp_path_factory.mktemp("runs") / f"social-{seed}" for seed in (1, 2)]
+    for seed, folder in enumerate(folders, 1):
+        evolve(folder, seed=seed, tournaments=600, record_interval=200, quiet=True)
+    return folders
+
+
+def test_the_shipped_ppo_completes_the_course_by_raft():
+    played = evaluate(load_agent("ppo"), 1000)
+    assert played.maps_completed.mean() >= 4.9
+    assert played.endings["raft"][4] > 950
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_agent_crosses_a_river_and_has_its_command(name):
+    agent, command = load_agent(name), (SHIPPED[name] / "command.txt").read_text()
+    assert agent.name == name
+    assert evaluate(agent, COURSES).success[1] > 0.5
+    assert shlex.split(command)[:2] in (["rcplus", "train"], ["rcplus", "evolve"])
+    if command.startswith("rcplus train"):
+        assert command.startswith(agent.settings.command)
+
+
+def test_an_agent_of_ones_own_comes_before_a_shipped_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ppo").mkdir()
+    assert load_agent("ppo").settings.seed == 1
+    (tmp_path / "ppo").rmdir()
+    copy_of_ppo(tmp_path / "ppo", seed=77)
+    assert load_agent("ppo").settings.seed == 77
+    with pytest.raises(InputError, match="only a trained RL agent"):
+        load_agent("expert:greedy")
+
+
+def test_every_agent_plays_the_evaluators_courses(evolved):
+    specs = ["ppo", evolved[0], "expert", "bridge-expert", "random"]
+    comparison = compare(specs, COURSES, first_course=7)
+    summary = comparison.summary()
+    for spec, (name, (played,)) in zip(specs, comparison.evaluations.items(), strict=True):
+        alone = evaluate(load_agent(spec), COURSES, first_course=7)
+        np.testing.assert_array_equal(played.outcomes, alone.outcomes)
+        assert summary["maps_completed"][name] == alone.maps_completed.mean()
+        assert summary["map_3"][name] == alone.success[2]
+        assert summary["raft"][name] == alone.endings["raft"].sum() / (4 * COURSES)
+        assert summary["bridge"][name] == alone.endings["resource"][1:].sum() / (4 * COURSES)
+
+
+def test_only_runs_that_differ_in_seed_alone_are_pooled(tmp_path, evolved):
+    specs = [
+        copy_of_ppo(tmp_path / "shaped-1", seed=1),
+        *evolved,
+        copy_of_ppo(tmp_path / "shaped-2", seed=2),
+        tmp_path / "shaped-2",
+        f"{tmp_path / 'shaped-2'}:greedy",
+        copy_of_ppo(tmp_path / "other" / "shaped", seed=3, curriculum=True),
+    ]
+    summary = compare(specs, 5).summary()
+    expected = {"shaped": 2, "social": 2, "shaped-2:greedy": 1, "shaped (2)": 1}
+    assert summary["runs"].to_dict() == expected
+    assert summary["actions"].tolist() == ["sampled", "deterministic", "greedy", "sampled"]
+    assert summary["aids"]["shaped (2)"] == "progress reward, curriculum"
+    assert summary["sees"]["social"].startswith("the 10 inputs")
+
+
+def test_a_pools_interval_covers_both_its_courses_and_its_runs(tmp_path):
+    alike = [copy_of_ppo(tmp_path / f"a{seed}", seed=seed) for seed in (1, 2)]
+    comparison = compare(alike, COURSES, Task(steps=25))
+    completed = comparison.evaluations["a"][0].maps_completed
+    row = comparison.summary().loc["a"]
+    expected = stats.ttest_1samp(completed, 0).confidence_interval()
+    assert (row["maps_completed_low"], row["maps_completed_high"]) == pytest.approx(expected)
+    assert row["own_task"] == "steps=100"
+
+    comparison.evaluations["a"][1] = evaluate(load_agent("random"), COURSES)
+    row = comparison.summary().loc["a"]
+    assert (row["maps_completed_low"], row["maps_completed_high"]) == (0, 5)
+
+
+def test_evolutions_curve_counts_its_steps_and_its_cpu_time(evolved):
+    comparison = compare(evolved[:1], 5)
+    history, timings = (pd.read_csv(evolved[0] / name) for name in ("history.csv", "timings.csv"))
+    curve = comparison.pools["social-1"][0].curve
+    assert curve["steps"].tolist() == history["steps"].tolist()
+    assert curve["maps_completed"].tolist() == history["mean_fitness"].tolist()
+    assert comparison.summary()["cpu_seconds"].item() == timings["cpu_seconds"].iloc[-1]
+
+
+def test_a_study_gives_a_pool_for_each_condition(tmp_path):
+    settings = {"populations": 2, "tournaments": 200, "workers": 1, "quiet": True}
+    run_study(tmp_path, strategies=["none", "oldest"], **settings)
+    assert compare([tmp_path], 5).summary()["runs"].to_dict() == {"none": 2, "oldest": 2}
+
+
+def test_the_command_replaces_only_its_own_files(tmp_path, capsys, evolved):
+    out = tmp_path / "out"
+    words = [str(copy_of_ppo(tmp_path / "=$x^$")), str(evolved[0]), "--courses", "5", "--out", out]
+    main(list(map(str, words)))
+    assert "Aids: progress reward" in capsys.readouterr().out
+    assert pd.read_csv(out / "summary.csv")["agent"].tolist() == ["x", "social-1"]
+    main(["random", "--courses", "1", "--out", str(out)])
+    assert pd.read_csv(out / "runs.csv")["agent"].tolist() == ["random"]
+
+    (out / "learning.png").write_text("mine")
+    before = {path: path.read_bytes() for path in out.iterdir()}
+    with pytest.raises(InputError, match="other work"):
+        main(["expert", "--courses", "5", "--out", str(out)])
+    assert {path: path.read_bytes() for path in out.iterdir()} == before
