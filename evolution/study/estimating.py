@@ -42,7 +42,7 @@ def time_tournaments(
 
 
 def _time(settings: RunSettings, rule: TeacherRule | None, seconds: float) -> float:
-    endless = RunSettings(**settings.table() | {"tournaments": _ENDLESS})
+    endless = settings.replace(tournaments=_ENDLESS)
     # A saved population that is gone matters only to a run that has yet to begin.
     founders: State = {}
     with suppress(InputError):

@@ -119,10 +119,10 @@ def _resolve(
         digests = []
         for start in asked["from"]:
             saved, state = read_saved(Path(start))
-            size = kind(**{"population_size": saved.population_size} | table).population_size
+            table.setdefault("population_size", saved.population_size)
+            size = kind(**table).population_size
             if size != saved.population_size:
                 raise InputError(f"{start}: population_size is {saved.population_size}, not {size}")
-            table["population_size"] = size
             digests.append(weights_digest(state))
         if list(asked.get("from_digests") or digests) != digests:
             raise InputError(
@@ -140,7 +140,7 @@ def _resolve(
     if "custom" in settings.teacher_shares and rule is None:
         raise InputError("the strategy names custom, so name your rule's file with --teacher-rule")
     used = settings.rule_from(rule)
-    return kind(**table | {"teacher_rule_digest": used.digest if used else ""})
+    return settings.replace(teacher_rule_digest=used.digest if used else "")
 
 
 def _check_extends(stored: RunSettings, asked: RunSettings, place: str) -> None:

@@ -1,6 +1,7 @@
 """Saved populations: NumPy archives that hold no pickle and no time."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Mapping
@@ -47,11 +48,17 @@ def read_saved(path: Path) -> tuple[RunSettings, State]:
     damaged = DamagedError(f"{path}: damaged, or not a saved population")
     with path.open("rb") as file:
         try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_SAVED_BYTES:
+            with zipfile.ZipFile(file) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > MAX_SAVED_BYTES:
                     raise InputError(f"{path}: larger than the limit of 64 MB")
-                check_format(archive["format"].item(), path)
-                state = {name: archive[name] for name in archive if name != "format"}
+                # Reading a member whole is what verifies its checksum.
+                state = {
+                    name.removesuffix(".npy"): np.load(
+                        io.BytesIO(archive.read(name)), allow_pickle=False
+                    )
+                    for name in archive.namelist()
+                }
+            check_format(state.pop("format").item(), path)
             with blaming(path):
                 settings = RunSettings(**json.loads(state.pop("settings").item()))
         except InputError:

@@ -34,7 +34,7 @@ def score(population: Population) -> Score:
     alone = count_outcomes(champion[np.newaxis], config, CHAMPION_COURSES)
     phenotypes = count_outcomes(population.phenotypes, config, courses)
     genotypes = count_outcomes(population.genotypes, config, courses)
-    by_map = {
+    by_map: dict[str, list[float | None]] = {
         "reached": [population.reached.get(number) for number in MAPS],
         "achieved": [population.achieved.get(number) for number in MAPS],
         "champion": _share(alone, _WON),

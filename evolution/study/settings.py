@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -51,6 +51,9 @@ class RunSettings(Config):
         """Every setting under its name in TOML."""
         return self.model_dump(by_alias=True)
 
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**self.table() | changes)
+
     def describe(self) -> str:
         """The strategy, and each other setting that is not at its default."""
         unusual = self.model_dump(
@@ -88,7 +91,8 @@ class Condition(RunSettings):
 
     def run_settings(self, name: str, index: int) -> RunSettings:
         """The settings of one population. Indices take the saved populations in turn."""
-        table = self.table() | {"seed": population_seed(self.seed, name, index)}
+        table = self.table()
+        table["seed"] = population_seed(self.seed, name, index)
         del table["populations"], table["first_index"]
         if self.starts:
             for key in ("from", "from_digests"):

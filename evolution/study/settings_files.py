@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -51,7 +52,7 @@ def read_table(path: Path) -> Table:
 
 def locate(starts: object, base: Path) -> list[str]:
     """One path or several as absolute paths."""
-    paths = starts if isinstance(starts, list | tuple) else [starts]
+    paths: Any = starts if isinstance(starts, list | tuple) else [starts]
     if not all(isinstance(path, str | Path) for path in paths):
         raise InputError(f"from cannot be {starts!r:.60}: give a path or a list of paths")
     return [str((base / Path(path).expanduser()).resolve()) for path in paths]
