@@ -4,17 +4,26 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 
 from evolution.analysis.groups import Group
 from evolution.analysis.outcomes import draw_estimates
 from evolution.analysis.statistics import mean
-from evolution.analysis.style import INK, key, label, legend, panels, show_maps, show_percent
+from evolution.analysis.style import (
+    INK,
+    Style,
+    entitle,
+    key,
+    label,
+    legend,
+    panels,
+    percent,
+    show_maps,
+    show_percent,
+)
 from evolution.study.summary import MAPS
 
 _BRIDGE_MAPS = (2, 3, 4)
@@ -71,15 +80,15 @@ def success_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
         colour = group.look.colour
         for players, shift, strength in ("phenotypes", -0.2, 0.75), ("genotypes", 0.2, 0.15):
             places = rows["map"] + shift
-            bar = {"width": 0.38, "linewidth": 0.5}
+            bar: Style = {"width": 0.38, "linewidth": 0.5}
             panel.bar(places, rows[players], color=to_rgba(colour, strength), ec=colour, **bar)
             by_raft = rows[f"{players}_by_raft"]
             hatching = "white" if colour == "#000000" and players == "phenotypes" else INK
             panel.bar(places, by_raft, 0.38, fill=False, hatch="//////", ec=hatching, linewidth=0)
             draw_estimates(panel, places, rows, players, color=INK, linestyle="none")
-        panel.set_title(f"{label(group.name, 80 // min(len(groups), 4))}\nn = {len(group.rows)}")
+        entitle(panel, group.name, len(group.rows))
     show_percent(axes[0])
-    show_maps(axes[0], MAPS)
+    show_maps(axes[0])
     figure.supxlabel("Map")
     figure.supylabel("Unseen layouts won")
     entries = {
@@ -94,13 +103,14 @@ def success_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
 def skill_figure(groups: Sequence[Group]) -> Figure:
     """Each population's bridges and rafts, as phenotypes against as bare genotypes."""
 
-    def by_bridge(rows: pd.DataFrame, stem: str) -> np.ndarray:
+    def by_bridge(rows: pd.DataFrame, stem: str) -> pd.Series:
         wins = [rows[f"{stem}_{n}"] - rows[f"{stem}_raft_{n}"] for n in _BRIDGE_MAPS]
-        return np.asarray(wins).mean(axis=0)
+        return pd.concat(wins, axis=1).mean(axis=1)
 
     figure, (bridge, raft) = panels(2, height=3.2)
     for group in groups:
-        rows, dots = group.rows, group.look.point() | {"alpha": 0.7, "markeredgewidth": 0}
+        rows = group.rows
+        dots: Style = group.look.point() | {"alpha": 0.7, "markeredgewidth": 0}
         bridge.plot(by_bridge(rows, "genotype"), by_bridge(rows, "population"), **dots)
         raft.plot(rows["genotype_raft_5"], rows["population_raft_5"], **dots)
     for panel, title in (bridge, "Won by bridge, maps 2 to 4"), (raft, "Won by raft, map 5"):
@@ -108,7 +118,7 @@ def skill_figure(groups: Sequence[Group]) -> Figure:
         panel.set(title=title, xlabel="As bare genotypes", ylabel="As phenotypes")
         show_percent(panel)
         panel.set_xlim(panel.get_ylim())
-        panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        panel.xaxis.set_major_formatter(percent)
     legend(figure, {group.name: key(**group.look.point()) for group in groups})
     return figure
 
@@ -125,7 +135,7 @@ def agreement_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
             panel.plot(row[when], place + shift, markerfacecolor=fill, **point)
     panel.set_yticks(range(len(table)), [label(name, 48) for name in table["condition"]])
     panel.set(ylim=(len(table) - 0.4, -0.6), xlabel="Outputs on which pupil and teacher agree")
-    panel.xaxis.set_major_formatter(PercentFormatter(1))
+    panel.xaxis.set_major_formatter(percent)
     dot = {"marker": "o", "linestyle": "none"}
     legend(figure, {"before the lesson": key(mfc="white", **dot), "after it": key(**dot)})
     return figure

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evolution.analysis.groups import Group, gather
-from evolution.analysis.style import INK, key, label, legend, panels, show_counts, styled
+from evolution.analysis.style import INK, Style, key, label, legend, panels, show_counts, styled
 from evolution.study.reading import read_study
 from rc_gym.errors import InputError
 from rc_gym.files import replacing
@@ -42,8 +42,8 @@ def run_figure(group: Group) -> Figure:
             points["mean_fitness"], color="#777777", linestyle=MEAN_DASHES, marker=lone
         )
         for number, time in group.achievements(index).items():
-            star = {"marker": "*", "markersize": 9, "linestyle": "none"}
-            panel.plot(time, number, color=INK, clip_on=False, **star)  # type: ignore[arg-type]
+            star: Style = {"marker": "*", "markersize": 9, "linestyle": "none"}
+            panel.plot(time, number, color=INK, clip_on=False, **star)
             entries["map achieved"] = key(**star)
     panel.set_xlim(left=0)
     if entries:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from evolution.analysis.history import Curves, History, read_history
 from evolution.analysis.style import Look, looks_of
+from evolution.config import Config
 from evolution.study.reading import Run, Study
 from evolution.study.settings import RunSettings
 from evolution.study.summary import MAPS
@@ -25,6 +26,12 @@ class Group:
     """The summary's rows: one for each finished population."""
     histories: dict[int, History] = field(default_factory=dict)
     """By index, for the populations that have records, finished or not."""
+
+    @property
+    def config(self) -> Config:
+        """The settings of a condition that has a history, and so must have them."""
+        assert self.settings
+        return self.settings
 
     @property
     def strategy(self) -> str:
@@ -49,12 +56,13 @@ class Group:
         return {index: span for index, span in spans.items() if column in span.points}
 
     def aligned(self, column: str, start: bool = False) -> pd.DataFrame:
-        """A column with a row for each tournament of the longest history, by population."""
+        """A column of each history (by index), all at the same tournaments (the rows)."""
         curves = self.curves(column, start)
         if not curves:
             return pd.DataFrame()
         longest = max(curves.values(), key=lambda each: (each.last, len(each.points)))
-        times = longest.points.index.to_numpy()
+        finest = max(curves.values(), key=lambda each: (len(each.points), -each.last))
+        times = (finest if start else longest).points.index.to_numpy()
         values = np.column_stack([each.at(times, column) for each in curves.values()])
         return pd.DataFrame(values, times, list(curves))
 
@@ -70,7 +78,7 @@ def gather(study: Study) -> tuple[list[Group], list[str]]:
     for run in study.runs:
         group = groups[run.condition]
         try:
-            history = read_history(run.folder / "history.csv", group.settings or run.settings())
+            history = read_history(run.folder / "history.csv", group.config)
         except (InputError, OSError) as error:
             problems.append(describe(run, error))
             continue

@@ -58,7 +58,8 @@ def read_history(path: Path, config: Config) -> History | None:
         return None
     block = math.ceil(records / POINTS)
     limit = max(1, COLLAPSED_RATIO * config.population_size)
-    sums, counts, lows = [], [], []
+    sums: list[pd.DataFrame] = []
+    counts, lows = [], []
     for chunk in _chunks(path, records):
         if not sums:
             early = (chunk["tournament"] <= START_GENERATIONS * config.population_size).sum()
@@ -89,12 +90,14 @@ def _chunks(path: Path, records: int) -> Iterator[pd.DataFrame]:
     try:
         with pd.read_csv(path, dtype=float, nrows=records, chunksize=_CHUNK_RECORDS) as chunks:
             for chunk in chunks:
-                # Pandas keeps a block of memory for each column, which is slow to sum.
-                numbers = pd.DataFrame(chunk.to_numpy(), chunk.index.astype(int), chunk.columns)
+                # As one array, since pandas is slow to sum columns that lie apart.
+                numbers = pd.DataFrame(chunk.to_numpy(), chunk.index, chunk.columns)
                 times = numbers["tournament"].to_numpy()
                 never_empty = ["best_fitness", "mean_fitness", *numbers.filter(LEVELS)]
                 finite = np.isfinite(numbers[never_empty].to_numpy()).all()
-                if not (finite and (np.diff(times, prepend=latest) > 0).all()):
+                # Pandas takes a cell too many in each line for an index.
+                fits = isinstance(chunk.index, pd.RangeIndex)
+                if not (finite and fits and (np.diff(times, prepend=latest) > 0).all()):
                     raise ValueError
                 latest = times[-1]
                 yield numbers

@@ -1,12 +1,14 @@
 """Figures of what each condition achieved, and when."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import EngFormatter, NullFormatter
 from numpy.typing import ArrayLike
 from scipy import stats
 
@@ -14,8 +16,8 @@ from evolution.analysis.curves import MEAN_DASHES, run_figure, show_fitness
 from evolution.analysis.groups import Group
 from evolution.analysis.style import (
     INK,
+    entitle,
     key,
-    label,
     legend,
     panels,
     show_counts,
@@ -37,9 +39,9 @@ def achievement_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
         apart = 0.17 * rows["published"].notna().any()
         draw_estimates(panel, rows["map"] - apart, rows, "share", **group.look.point())
         draw_estimates(panel, rows["map"] + apart, rows, "published", color="#777777", **hollow)
-        panel.set_title(f"{label(group.name, 80 // min(len(groups), 5))}\nn = {len(group.rows)}")
+        entitle(panel, group.name, len(group.rows))
     show_percent(axes[0])
-    show_maps(axes[0], MAPS)
+    show_maps(axes[0])
     figure.supxlabel("Map")
     figure.supylabel("Populations that achieved it")
     if table["published"].notna().any():
@@ -51,14 +53,20 @@ def achievement_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
 def timing_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
     """A `timing_table`: the earliest and the mean time to each map."""
     figure, (earliest, average) = panels(2, height=2.6)
+    end = max(group.rows["tournaments"].max() for group in groups)
+    soonest = np.fmin(table["earliest"].min(), end / 10)
+    earliest.set(ylim=(max(soonest, 1) / 1.5, end * 1.2), yscale="log")
+    earliest.set_ylabel("Tournaments (log scale)")
+    earliest.yaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
+    show_counts(average.yaxis)
     for group, shift in zip(groups, side_by_side(len(groups)), strict=True):
         rows = table[table["condition"] == group.name]
-        earliest.plot(rows["map"] + shift, rows["earliest"], clip_on=False, **group.look.point())
+        earliest.plot(rows["map"] + shift, rows["earliest"], **group.look.point())
         draw_estimates(average, rows["map"] + shift, rows, "mean", **group.look.point())
-    for panel, title in (earliest, "Earliest population"), (average, "Mean of those that did"):
-        panel.set(title=title, xlabel="Map achieved", ylabel="Tournaments", ylim=(0, None))
-        show_maps(panel, MAPS)
-        show_counts(panel.yaxis, 6)
+    average.set(ylabel="Tournaments", ylim=(0, end if table["mean"].isna().all() else None))
+    for panel, title in (earliest, "Earliest"), (average, "Mean of those that got there"):
+        panel.set(title=title, xlabel="Map achieved")
+        show_maps(panel)
         for border in MAPS[:-1]:
             panel.axvline(border + 0.5, color="#e6e6e6", linewidth=0.5)
     legend(figure, {group.name: key(**group.look.point()) for group in groups})
@@ -104,8 +112,7 @@ def fitness_figure(groups: Sequence[Group]) -> Figure:
             low, high = (centre - margin).clip(lower=0), (centre + margin).clip(upper=MAPS[-1])
             panel.fill_between(values.index, low, high, facecolor=colour, alpha=0.18)
             panel.plot(centre, color=colour, linestyle=dashes, marker="o" * (len(centre) == 1))
-        name = label(group.name, 80 // min(len(groups), 4))
-        panel.set_title(f"{name}\nn = {len(group.histories)}")
+        entitle(panel, group.name, len(group.histories))
     show_fitness(axes[0])
     figure.supxlabel("Tournaments")
     figure.supylabel("Fitness (maps completed)")
@@ -121,9 +128,9 @@ def side_by_side(count: int) -> np.ndarray:
 
 
 def draw_estimates(
-    panel: Axes, places: ArrayLike, rows: pd.DataFrame, column: str, **style: object
+    panel: Axes, places: ArrayLike, rows: pd.DataFrame, column: str, **style: Any
 ) -> None:
     """Draw a table's estimates as points, with their intervals as lines."""
     low, high = rows[f"{column}_low"], rows[f"{column}_high"]
-    panel.vlines(places, low, high, color=str(style["color"]), linewidth=0.8)
-    panel.plot(places, rows[column], clip_on=False, **style)[0].set_in_layout(False)  # type: ignore[arg-type]
+    panel.vlines(places, low, high, color=style["color"], linewidth=0.8)
+    panel.plot(places, rows[column], clip_on=False, in_layout=False, **style)

@@ -17,7 +17,7 @@ from evolution.analysis.style import styled
 from evolution.config import PUBLISHED_STRATEGIES
 from evolution.milestones import RECORDS_TO_ACHIEVE
 from evolution.study.reading import Study, read_study
-from evolution.study.settings import RunSettings
+from evolution.study.settings import RunSettings, strategy_name
 from rc_gym.errors import InputError
 
 MAX_CONDITIONS = 60
@@ -57,8 +57,9 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
     with styled():
         if finished:
             _add_outcomes(page, finished)
-            _add_tests(page, finished)
             _add_culture(page, finished)
+        if len(finished) > 1:
+            _add_tests(page, finished)
         for option, series in swept.items():
             page.add_table(f"sweep-{option}", sweeps.sweep_table(option, series))
             page.add_figure(f"sweep-{option}", sweeps.sweep_figure(option, series))
@@ -107,26 +108,27 @@ def _described(group: Group) -> dict[str, Any]:
     if not settings:
         return {"tournaments": group.rows["tournaments"].max(), "settings": "not known"}
     changed = settings.config.model_dump(exclude_defaults=True, exclude={"strategy", "seed"})
-    parts = [settings.strategy, *(f"{name}={value}".lower() for name, value in changed.items())]
+    parts = [settings.strategy] * (strategy_name(settings.strategy) != group.name)
+    parts += [f"{name}={value}".lower() for name, value in changed.items()]
     parts += ["from a saved population"] * bool(settings.starts)
     return {"tournaments": settings.tournaments, "settings": ", ".join(parts)}
 
 
 def _add_outcomes(page: Page, groups: Sequence[Group]) -> None:
-    for name, make_table, draw in (
-        ("achieved", tables.achievement_table, outcomes.achievement_figure),
-        ("timing", tables.timing_table, outcomes.timing_figure),
-        ("kaplan-meier", tables.kaplan_meier_table, outcomes.kaplan_meier_figure),
-    ):
-        table = make_table(groups)
-        page.add_table(name, table)
-        page.add_figure(name, draw(groups, table))
+    timing = tables.timing_table(groups)
+    page.add_table("timing", timing)
+    if sum(len(group.rows) for group in groups) == 1:
+        return  # Shares of one population say nothing more.
+    page.add_figure("timing", outcomes.timing_figure(groups, timing))
+    achieved, curves = tables.achievement_table(groups), tables.kaplan_meier_table(groups)
+    page.add_table("achieved", achieved)
+    page.add_figure("achieved", outcomes.achievement_figure(groups, achieved))
+    page.add_table("kaplan-meier", curves)
+    page.add_figure("kaplan-meier", outcomes.kaplan_meier_figure(groups, curves))
     page.add_table("highest", tables.achievement_table(groups, as_highest=True))
 
 
 def _add_tests(page: Page, groups: Sequence[Group]) -> None:
-    if len(groups) < 2:
-        return
     ours, published = tables.highest_counts(groups), tables.published_counts()
     families = {f"all {len(groups)} conditions": ours}
     strategies = [name for name in ours if name in PUBLISHED_STRATEGIES]

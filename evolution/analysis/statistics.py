@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -58,10 +58,13 @@ def rate_difference(first: tuple[int, int], second: tuple[int, int]) -> Estimate
 
 
 def mean(values: ArrayLike) -> Estimate:
-    """The mean of the values that are not NaN, with Student's interval."""
+    """The mean of the values that are not NaN, with Student's interval.
+
+    Values that are all equal get no interval, since one of no width would claim certainty.
+    """
     known = _known(values)
-    if len(known) < 2:
-        return Estimate(*known.tolist())
+    if len(set(known)) < 2:
+        return Estimate(*known[:1].tolist())
     centre = float(known.mean())
     margin = float(stats.t.ppf(0.975, len(known) - 1) * known.std(ddof=1) / math.sqrt(len(known)))
     return Estimate(centre, centre - margin, centre + margin)
@@ -114,7 +117,7 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     order = np.argsort(p)[: len(_known(p))]
     corrected = np.full_like(p, math.nan)
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1)
+    return corrected.clip(max=1)
 
 
 def kaplan_meier(times: ArrayLike, ends: ArrayLike) -> pd.DataFrame:
@@ -125,7 +128,7 @@ def kaplan_meier(times: ArrayLike, ends: ArrayLike) -> pd.DataFrame:
     curve = stats.ecdf(_censored(times, ends)).cdf
     # The interval is NaN where the share is 0 or 1, and SciPy warns of that.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        interval = curve.confidence_interval(method="log-log")
+        interval: Any = curve.confidence_interval(method="log-log")  # its stub is wrong
     return pd.DataFrame(
         {
             "tournament": curve.quantiles,
@@ -150,4 +153,4 @@ def _censored(times: ArrayLike, ends: ArrayLike) -> "stats.CensoredData[np.float
 
 def _known(values: ArrayLike) -> NDArray[np.float64]:
     numbers = np.asarray(values, dtype=float)
-    return numbers[~np.isnan(numbers)]
+    return np.extract(~np.isnan(numbers), numbers)

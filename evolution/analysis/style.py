@@ -3,22 +3,27 @@
 import itertools
 import math
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from evolution.config import CONTROLS, PUBLISHED_STRATEGIES
+from evolution.study.summary import MAPS
 
 PAGE_INCHES = 7.2
 INK = "#222222"
+
+Style = dict[str, Any]
+"""Keywords for a line, a marker or a bar."""
 
 
 class Look(NamedTuple):
@@ -28,10 +33,10 @@ class Look(NamedTuple):
     marker: str
     dashes: Any
 
-    def line(self) -> dict[str, Any]:
+    def line(self) -> Style:
         return {"color": self.colour, "linestyle": self.dashes}
 
-    def point(self) -> dict[str, Any]:
+    def point(self) -> Style:
         return {"color": self.colour, "marker": self.marker, "linestyle": "none"}
 
 
@@ -109,6 +114,12 @@ def label(name: str, width: int = 26) -> str:
     return textwrap.fill(pieces, width, max_lines=4, placeholder="…")
 
 
+def entitle(panel: Axes, name: str, populations: int) -> None:
+    """Head a condition's panel with its name and its number of populations."""
+    columns = cast(SubplotSpec, panel.get_subplotspec()).get_gridspec().ncols
+    panel.set_title(f"{label(name, 78 // columns)}\nn = {populations}")
+
+
 def legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
     """Add a legend above the panels, and the room that it takes."""
     labels = [label(name, 34) for name in entries]
@@ -122,23 +133,27 @@ def legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
 
 def key(**style: Any) -> Line2D:
     """A legend's sample of a line or a marker."""
-    return Line2D([], [], **{"color": INK} | style)
+    style.setdefault("color", INK)
+    return Line2D([], [], **style)
 
 
-def show_counts(axis: Axis, ticks: int = 4) -> None:
+def show_counts(axis: Axis) -> None:
     """Tick an axis with whole numbers such as 500k and 2M."""
-    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     axis.set_major_formatter(EngFormatter(sep=""))
 
 
 def show_percent(panel: Axes) -> None:
     """Give the vertical axis the range of a share."""
     panel.set_ylim(-0.03, 1.03)
-    panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panel.yaxis.set_major_formatter(percent)
 
 
-def show_maps(panel: Axes, maps: Iterable[int]) -> None:
-    """Give the horizontal axis a place for each map, with 0 for none."""
-    places = list(maps)
-    panel.set_xticks(places, [str(place or "none") for place in places])
-    panel.set_xlim(places[0] - 0.5, places[-1] + 0.5)
+def percent(share: float, _position: float) -> str:
+    """A tick's label for a share."""
+    return f"{round(share * 100, 6):zg}%"
+
+
+def show_maps(panel: Axes) -> None:
+    """Give the horizontal axis a place for each map."""
+    panel.set(xticks=MAPS, xlim=(MAPS[0] - 0.5, MAPS[-1] + 0.5))

@@ -60,7 +60,7 @@ def sweep_figure(option: str, series: Sequence[Sequence[Group]]) -> Figure:
     values = sorted(set(table["value"]))
     names = [f"{value:g}" if type(value) is float else str(value).lower() for value in values]
     crowded = sum(len(name) + 2 for name in names) > 30
-    figure, axes = panels(len(_OUTCOMES), height=2.3)
+    figure, axes = panels(len(_OUTCOMES), height=2.5)
     for (outcome, title), panel in zip(_OUTCOMES.items(), axes, strict=True):
         for members, shift in zip(series, side_by_side(len(series)), strict=True):
             rows = table.set_index("condition").loc[[group.name for group in members]]

@@ -6,6 +6,7 @@ An estimate `x` has its 95% interval in `x_low` and `x_high`.
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,8 +88,8 @@ def independence_table(counts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     for among, table in counts.items():
         questions = {
             "map 5 or not": [table.iloc[-1], table.iloc[:-1].sum()],
-            "highest map, of those with one": table.iloc[1:],
-            "highest map, with none as a value": table,
+            "highest map, 1 to 5": table.iloc[1:],
+            "highest map, 0 to 5": table,
         }
         for question, cells in questions.items():
             test = statistics.independence(np.array(cells))
@@ -138,6 +139,6 @@ def mean_pairs(samples: Mapping[str, pd.Series]) -> pd.DataFrame:
     )
 
 
-def _corrected(rows: Iterator[Mapping[str, object]], p_column: str) -> pd.DataFrame:
+def _corrected(rows: Iterator[dict[str, Any]], p_column: str) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     return table.assign(p_holm=statistics.holm(table[p_column])) if len(table) else table
