@@ -44,10 +44,6 @@ class History:
     collapses: dict[str, tuple[int, int, int]]
     """For each of `LEVELS` that collapsed: the first such tournament, the lowest and last count."""
 
-    @property
-    def has_variety(self) -> bool:
-        return LEVELS[0] in self.whole.points
-
 
 def read_history(path: Path, config: Config) -> History | None:
     """Read a history that may be thinned or still growing. None if it has no record yet."""
