@@ -3,7 +3,6 @@
 The network is read twice a move, so steps alternate between the phases `attractions` and `hands`.
 """
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -30,10 +29,10 @@ class AnimatGames(Games):
     default_observation = "inputs"
 
     def __init__(self, count: int, /, *, iota: float = 15, **settings: Any) -> None:
-        if not isinstance(iota, Real) or not 0.001 <= iota <= 1000:
+        if not isinstance(iota, int | float | np.number) or not 0.001 <= iota <= 1000:
             raise InputError(f"iota cannot be {iota!r:.60}: it must be from 0.001 to 1000")
         super().__init__(count, **settings)
-        self.iota = iota
+        self.iota = float(iota)
         self.action_space = spaces.MultiDiscrete([CHOICES] * OUTPUTS)
         self._landscape: Array | None = None
 

@@ -23,18 +23,20 @@ _REWARDS: list[float] = REWARDS.tolist()
 class RCPlusEnv(gym.Env[Array, Any]):
     """An episode is a course: its maps in order, with a reward of 1 each, until one is lost.
 
-    Keywords: `maps`, `layout`, `observation`, `render_mode` and the fields of `Task`.
+    Keywords: `maps`, `layout`, `observation`, `render_mode`, `frame_width` and the fields of `Task`.
     """
 
     metadata = METADATA
     games_class: ClassVar[type[Games]] = Games
 
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
+    def __init__(
+        self, render_mode: str | None = None, frame_width: int | None = None, **settings: Any
+    ) -> None:
         self.games = self.games_class(1, **settings)
         self.observation_space = self.games.observation_space
         self.action_space = self.games.action_space
         self.render_mode = render_mode
-        self._screen = Screen(render_mode)
+        self._screen = Screen(render_mode, frame_width)
         self._blank = self.games.observation_space.shape, self.games.observation_space.dtype
         self._over = True
 

@@ -69,7 +69,8 @@ class Games:
         self.maps = _checked_maps(maps) if layout is None else ()
         blank = Layout(np.zeros((SIDE, SIDE), np.uint8), (0, 0))
         self._layout = blank if layout is None else parse_layout(layout)
-        self.shape = self._layout.cells.shape
+        height, width = self._layout.cells.shape
+        self.shape = height, width
         self.observation_space = observation_space(
             self.default_observation if observation is None else observation, self.shape, self.task
         )

@@ -24,7 +24,7 @@ def play_in_vector_env(
         int(np.clip(len(courses), 1, _BATCH)),
         maps=[map_number],
         observation=agent.observation,
-        **task.task_settings(),  # type: ignore[arg-type]
+        **task.task_settings(),
     )
     games = cast(RCPlusVectorEnv, env).games
     over, last = games.records["over"], games.records["last"]

@@ -34,7 +34,7 @@ class Snapshot:
     maps_completed: int
 
     def text(self) -> str:
-        """The map in a layout's letters, with `=` for a bridge and `*` for a pile, and a caption."""
+        """The map in a layout's letters, `=` for a bridge and `*` for a pile, then a caption."""
         letters = np.array([[_LETTER_OF.get(cell, "*") for cell in row] for row in self.cells])
         letters[(self.start_cells == WATER) & (self.cells == 0)] = "="
         letters[self.position[::-1]] = START

@@ -31,6 +31,7 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        frame_width: int | None = None,
         **settings: Any,
     ) -> None:
         if not isinstance(num_envs, int | np.integer) or num_envs < 1:
@@ -44,7 +45,7 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
-        self._screen = Screen(render_mode)
+        self._screen = Screen(render_mode, frame_width)
         self._started = False
         height, width = self.games.shape
         self._positions = np.fromiter(((x, y) for y in range(height) for x in range(width)), object)
