@@ -14,7 +14,7 @@ def main(words: Sequence[str]) -> None:
     for name, flag in FLAGS.items():
         field = Training.model_fields[name]
         text = f"{field.description} Default: {field.default}."
-        parser.add_argument(f"--{flag}", dest=name, metavar="STEPS", help=text)
+        parser.add_argument(f"--{flag}", dest=name, type=float, metavar="STEPS", help=text)
     parser.add_argument(
         "--logs", nargs="+", default=["csv"], choices=LOG_FORMATS, help="SB3's logs. Default: csv."
     )

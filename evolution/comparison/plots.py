@@ -1,6 +1,7 @@
 """The two figures of a comparison."""
 
 import io
+import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,16 +9,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 
 from evolution.analysis.style import (
     INK,
+    LOOKS,
     PAGE_INCHES,
     Look,
     key,
     label,
     legend,
-    looks_of,
     panels,
     styled,
 )
@@ -41,7 +42,7 @@ def results_figure(summary: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     """A row for each pool: maps completed, success on each map, and bridge against raft."""
     figure = Figure((PAGE_INCHES, 0.75 + 0.28 * len(summary)), layout="constrained")
     completed, success, ways = figure.subplots(1, 3, sharey=True, width_ratios=[5, 4, 3])
-    for row, (name, look) in enumerate(looks_of(list(summary.index)).items()):
+    for row, (name, look) in enumerate(_looks(summary).items()):
         value, low, high = summary.filter(like="maps_completed").loc[name]
         own = runs.loc[[name], "maps_completed"]
         completed.plot([low, high], [row, row], color=look.colour, clip_on=False)
@@ -58,8 +59,10 @@ def results_figure(summary: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     success.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):
         colour = "white" if share > 0.65 else INK
-        success.text(column, row, f"{share:.0%}", ha="center", va="center", color=colour, size=7)
-    success.set(title="Success", xlabel="Map")
+        success.text(
+            column, row, f"{100 * share:.1f}", ha="center", va="center", color=colour, size=7
+        )
+    success.set(title="Success, %", xlabel="Map")
     success.set_xticks(range(MAPS), map(str, range(1, MAPS + 1)))
     success.spines[:].set_visible(False)
 
@@ -79,15 +82,18 @@ def results_figure(summary: pd.DataFrame, runs: pd.DataFrame) -> Figure:
 def learning_figure(curves: Mapping[str, list[pd.DataFrame]], summary: pd.DataFrame) -> Figure:
     """Each pool's mean curve and the range of its runs. An agent with no curve is a level line."""
     figure, both = panels(2, height=2.6, columns=2)
-    looks, entries = looks_of(list(curves)), {}
+    looks, entries = _looks(summary), {}
     for panel, (cost, title) in zip(both, _COSTS.items(), strict=True):
         panel.set(xscale="log", xlabel=title, ylim=(-0.1, MAPS + 0.1))
+        panel.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
         for name, pool in curves.items():
-            style = looks[name].line()
-            if pool:
-                _draw_curves(panel, pool, cost, looks[name])
+            style: dict[str, Any] = {"color": looks[name].colour}
+            # A curve is of the actions that were taken in training, which are not the greedy ones.
+            if pool and summary["actions"][name] != "greedy":
+                style["marker"] = looks[name].marker
+                _draw_curves(panel, pool, cost, style)
             else:
-                style |= {"linestyle": ":"}
+                style["linestyle"] = ":"
                 panel.axhline(summary["maps_completed"][name], **style)
             entries[name] = key(**style)
     both[0].set_ylabel("Maps completed")
@@ -95,12 +101,16 @@ def learning_figure(curves: Mapping[str, list[pd.DataFrame]], summary: pd.DataFr
     return figure
 
 
-def _draw_curves(panel: Axes, pool: list[pd.DataFrame], cost: str, look: Look) -> None:
+def _looks(summary: pd.DataFrame) -> dict[str, Look]:
+    return dict(zip(summary.index, itertools.cycle(LOOKS)))
+
+
+def _draw_curves(panel: Axes, pool: list[pd.DataFrame], cost: str, style: dict[str, Any]) -> None:
     spent = np.concatenate([curve[cost] for curve in pool])
     first = max(curve[cost][curve[cost] > 0].min() for curve in pool)
     if not first > 0:
         return
     grid = np.geomspace(first, max(first, spent.max()), 200)
     values = np.array([np.interp(grid, curve[cost], curve["maps_completed"]) for curve in pool])
-    panel.fill_between(grid, values.min(0), values.max(0), color=look.colour, alpha=0.15, lw=0)
-    panel.plot(grid, values.mean(0), **look.line(), marker=look.marker, markevery=[-1])
+    panel.fill_between(grid, values.min(0), values.max(0), color=style["color"], alpha=0.15, lw=0)
+    panel.plot(grid, values.mean(0), **style, markevery=[-1])

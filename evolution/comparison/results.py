@@ -56,7 +56,7 @@ class Comparison:
         intervals = summary[["maps_completed_low", "maps_completed_high"]].to_numpy()
         shown = summary[["runs"]].assign(
             maps=summary["maps_completed"].map("{:.2f}".format),
-            interval=[f"{low:.2f}-{high:.2f}" for low, high in intervals],
+            interval=["-" if np.isnan(low) else f"{low:.2f}-{high:.2f}" for low, high in intervals],
             **summary[[*MAP_COLUMNS, "bridge", "raft"]].map("{:.1%}".format),
             steps=(summary["steps"] / 1e6).map("{:,.2f}M".format, na_action="ignore"),
             cpu_s=summary["cpu_seconds"].map("{:,.0f}".format, na_action="ignore"),
