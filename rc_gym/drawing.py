@@ -45,11 +45,10 @@ def scene_of(snapshot: Snapshot, insight: Insight | None = None, **words: Any) -
     """The scene of a snapshot. Keywords give its `title`, `subtitle` and `badges`."""
     layers = _LAYERS[snapshot.cells]
     layers[snapshot.start_cells & ~snapshot.cells & rules.WATER != 0] |= Thing.BRIDGE.value
-    heat = insight and render.Heat(
-        insight.landscape,
-        attracts=_LAYERS[list(insight.attracts)].tolist(),
-        repels=_LAYERS[list(insight.repels)].tolist(),
-    )
+    heat = None
+    if insight:
+        attracts, repels = _LAYERS[list(insight.attracts)], _LAYERS[list(insight.repels)]
+        heat = render.Heat(insight.landscape, attracts.tolist(), repels.tolist())
     caption, mood = _ENDINGS[snapshot.outcome]
     return render.Scene(
         layers,
@@ -88,7 +87,7 @@ class Painter:
         if self._window is None:
             return frame
         self._window.show(frame, "RC+")
-        while key := self._window.key(self._shown_at + self._seconds - time.monotonic()):
+        while key := self._window.key(self._shown_at + self._seconds):
             if key == render.CLOSE:  # the episode goes on unseen
                 self._dismissed = True
                 self.close()

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from rc_gym.agent import Agent
-from rc_gym.errors import InputError
 from rc_gym.kernels.layouts import MAPS
 from rc_gym.kernels.rules import OUTCOMES, WON_RAFT, WON_RESOURCE
 from rc_gym.options import Options
@@ -75,9 +74,8 @@ class Evaluation:
         # SciPy has this, but its import would take longer than most evaluations.
         share, pull = self.success, _Z**2 / self.courses
         reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        ends = (share + pull / 2 + np.outer((-1, 1), reach)) / (1 + pull)
-        intervals: NDArray[np.float64] = ends.T.round(12).clip(0, 1) + 0.0
-        return intervals
+        low, high = (share + pull / 2 + np.outer((-1, 1), reach)) / (1 + pull)
+        return np.column_stack([low.clip(0, share), high.clip(share, 1)])
 
     @property
     def endings(self) -> dict[str, NDArray[np.int64]]:
@@ -105,16 +103,14 @@ class Evaluation:
         completed = self.maps_completed
         mean = f"Maps completed in a row: {completed.mean():.3f}"
         if self.courses > 1:
-            mean += f" +/- {_Z * completed.std(ddof=1) / math.sqrt(self.courses):.3f} (95%)"
+            mean += f" (standard error {completed.std(ddof=1) / math.sqrt(self.courses):.3f})"
         last = self.first_course + self.courses - 1
-        return "\n".join([*lines, f"{mean}, over courses {self.first_course} to {last}"])
+        return "\n".join([*lines, f"{mean}, courses {self.first_course} to {last}"])
 
     def save(self, folder: str | Path) -> tuple[Path, Path]:
         """Write the heat maps and the figures, in files named after the agent. Returns them."""
         from rc_gym.heat_maps import heat_maps
 
-        if Path(folder).suffix.lower() in (".png", ".csv"):
-            raise InputError(f"{folder}: --out is a folder, for a picture and a table")
         stem = re.sub(r"[^\w-]+", "-", self.name)[-100:].strip("-") or "agent"
         picture, figures = Path(folder, f"{stem}.png"), Path(folder, f"{stem}.csv")
         text = io.StringIO()

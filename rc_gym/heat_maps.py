@@ -32,8 +32,9 @@ def heat_maps(evaluation: "Evaluation") -> Figure:
         if index:
             corner = RIVER_COLUMN - 0.5, -0.5
             board.add_patch(Rectangle(corner, index, SIDE, fill=False, color=_RIVER, linewidth=1.2))
-        success = f"{evaluation.success[index]:.2%} won ({low:.2%} to {high:.2%})"
-        board.set_title(f"Map {index + 1}\n{success}", fontsize=9.5)
+        board.set_title(f"Map {index + 1}: {evaluation.success[index]:.2%} won", size=11, pad=19)
+        interval = f"95% interval {low:.2%} to {high:.2%}"
+        board.text(0.5, 1.03, interval, size=8.5, ha="center", transform=board.transAxes)
 
         bars = figure.add_subplot(grid[1, index], xlim=(0, 1.3), xticks=[])
         shares = {name: n[index] / evaluation.courses for name, n in evaluation.endings.items()}

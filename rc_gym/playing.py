@@ -1,6 +1,5 @@
 """Playing by keyboard."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -40,14 +39,15 @@ def play(
 ) -> list[tuple[int, int]]:
     """Play in a window until it is closed. Returns (course, maps completed) for each one ended."""
     stage = Stage("you", task or Task(), maps, layout)
-    course, nth, results = first_course, 0, []
+    course, nth = first_course, 0
+    results: list[tuple[int, int]] = []
     stage.envs[nth].reset(options={"course": course})
     with open_window("playing needs one") as window:
         while True:
             env, scene = stage.envs[nth], stage.scene(nth)
             title = f"RC+ {scene.subtitle}, step {scene.step} {scene.caption}".strip()
             window.show(render.with_hints(stage.panel.draw(scene), _HINTS), title)
-            key = window.key(math.inf)
+            key = window.key()
 
             if key in (render.CLOSE, "escape"):
                 return results

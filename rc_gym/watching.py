@@ -84,7 +84,7 @@ def _show(replay: Replay, viewing: Viewing, window: render.Window) -> None:
         ]
         title = f"RC+ {moment.caption}, {pace}" + ", paused" * paused
         window.show(render.with_hints(moment.frame, hints), title)
-        key = window.key(math.inf if paused else since + moment.seconds(speed) - time.monotonic())
+        key = window.key(math.inf if paused else since + moment.seconds(speed))
 
         if key in (render.CLOSE, "escape", "q"):
             return

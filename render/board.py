@@ -14,6 +14,7 @@ from render.tiles import HATCHED, PLAIN, TUFTED, tile, way
 
 USUAL_SIDE = 480
 _LARGEST_SIDE = 896
+_SMALL_TILE, _LARGEST_TILE = 12, 96
 
 
 class Board:
@@ -21,7 +22,8 @@ class Board:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         cells = max(shape)
-        self._tile = min(96, max(USUAL_SIDE // cells, min(12, _LARGEST_SIDE // cells), 1))
+        smallest = min(_SMALL_TILE, _LARGEST_SIDE // cells)
+        self._tile = min(max(USUAL_SIDE // cells, smallest), _LARGEST_TILE)
         self.rect = pygame.Rect(0, 0, shape[1] * self._tile, shape[0] * self._tile)
         self._drawn = np.full(shape, -1)
         y, x = np.indices(shape)
@@ -31,6 +33,7 @@ class Board:
         """Bring the cells up to date, on the same surface as the last time."""
         light = self._meadow if scene.heat is None else _light(scene.heat)
         looks = scene.layers | light << 8
+        looks[scene.position[::-1]] &= ~Thing.RAFT.value  # that one is drawn with the walker
         for (x, y), (to_x, to_y) in set(itertools.pairwise(scene.trail)):
             looks[y, x] |= way(to_x - x, to_y - y) << 16
             looks[to_y, to_x] |= way(x - to_x, y - to_y) << 16
@@ -43,11 +46,15 @@ class Board:
         )
         self._drawn = looks
 
-    def draw_walker(self, surface: pygame.Surface, scene: Scene) -> None:
-        """The walker and its load, which are larger than a cell so that the eye finds them."""
-        x, y = scene.position
-        centre = pygame.Vector2(x + 0.5, y + 0.5) * self._tile + self.rect.topleft
+    def draw_figures(self, surface: pygame.Surface, scene: Scene) -> None:
+        """What is drawn larger than a cell, so that the eye finds it."""
         size = max(18, self._tile + 6)
+        if self._tile < _SMALL_TILE:
+            star = sprite(Thing.RESOURCE, size)
+            for y, x in np.argwhere(scene.layers & Thing.RESOURCE.value).tolist():
+                surface.blit(star, star.get_rect(center=self._middle(x, y)))
+        x, y = scene.position
+        centre = self._middle(x, y)
         if scene.layers[y, x] & Thing.RAFT:
             surface.blit(sprite(Thing.RAFT, 2 * size), centre - (0.72 * size, 1.08 * size))
         last_x, last_y = scene.trail[-2] if len(scene.trail) > 1 else scene.position
@@ -58,18 +65,21 @@ class Board:
                 hand = pygame.Vector2(0.42 * side, 0.3 if side else -0.46)
                 surface.blit(load, load.get_rect(center=centre + size * hand))
 
+    def _middle(self, x: int, y: int) -> pygame.Vector2:
+        return pygame.Vector2(x + 0.5, y + 0.5) * self._tile + self.rect.topleft
 
-def decades(heat: Heat) -> tuple[int, int]:
-    """The powers of ten at the dark and the bright end of the scale."""
+
+def scale_of(heat: Heat) -> tuple[int, float]:
+    """The power of ten at the dark end of the scale, and the value at the bright end."""
     lit = heat.values[heat.values > 0]
     if lit.size == 0:
-        return 0, 1
-    brightest = math.ceil(math.log10(lit.max()) - 0.2)
-    return min(math.floor(math.log10(lit.min())), brightest - 1), brightest
+        return 0, 10
+    return math.ceil(math.log10(lit.min())) - 1, float(lit.max())
 
 
 def _light(heat: Heat) -> NDArray[np.int64]:
-    lit = heat.values > 0
+    darkest, highest = scale_of(heat)
+    lit, ends = heat.values > 0, (darkest, math.log10(highest))
     light = np.where(heat.values < 0, HATCHED, 0)
-    light[lit] = np.interp(np.log10(heat.values[lit]), decades(heat), (1, SHADES - 1)).round()
+    light[lit] = np.interp(np.log10(heat.values[lit]), ends, (1, SHADES - 1)).round()
     return light

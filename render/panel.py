@@ -9,7 +9,7 @@ import pygame
 from numpy.typing import NDArray
 
 from render import colours
-from render.board import USUAL_SIDE, Board, decades
+from render.board import USUAL_SIDE, Board, scale_of
 from render.colours import INK, MOODS, MUTED, PAGE, TEXT, WELL, Colour
 from render.pen import pill, text
 from render.scene import Heat, Scene, Thing
@@ -56,7 +56,7 @@ class Panel:
         surface = surface_of(frame)
         self._header(surface, scene)
         self._footer(surface, scene)
-        self._board.draw_walker(surface, scene)
+        self._board.draw_figures(surface, scene)
         if scene.dimmed:
             board = self._board.rect
             cells = frame[board.top : board.bottom, board.left : board.right]
@@ -103,9 +103,10 @@ class Panel:
         left = self._right - 162
         for index, colour in enumerate(colours.LAND_HEAT):
             surface.fill(colour, (left + 4 * index, y - 6, 4, 12))
-        for power, x in zip(decades(heat), (left - 38, self._right - 26), strict=True):
-            ten = _put(surface, text("10", _SMALL, MUTED), midleft=(x, y))
-            _put(surface, text(str(power), 16, MUTED), midleft=(ten.right + 1, y - 6))
+        power, highest = scale_of(heat)
+        ten = _put(surface, text("10", _SMALL, MUTED), midleft=(left - 38, y))
+        _put(surface, text(str(power), 16, MUTED), midleft=(ten.right + 1, y - 6))
+        _put(surface, text(f"{highest:.2g}", _SMALL, MUTED), midleft=(self._right - 27, y))
 
     def _caption(self, surface: pygame.Surface, scene: Scene) -> None:
         board = self._board.rect

@@ -1,5 +1,10 @@
 """Frames on the screen, and keys from the keyboard."""
 
+import math
+import os
+import sys
+import time
+
 import pygame
 
 from render.colours import PAGE
@@ -7,6 +12,8 @@ from render.panel import Frame, surface_of
 
 CLOSE = "close"
 """What `Window.key` gives when the window's close button is pressed."""
+
+_DISPLAY_VARIABLES = "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"
 
 
 class Window:
@@ -17,7 +24,9 @@ class Window:
 
     @staticmethod
     def can_be_seen() -> bool:
-        """Whether there is a display. Without one, SDL draws into memory and says nothing."""
+        """Whether there is a display. Without one, SDL just draws into memory."""
+        if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+            return False  # asking SDL would make Wayland's library print an error of its own
         try:
             pygame.display.init()
         except pygame.error:
@@ -27,8 +36,7 @@ class Window:
     def show(self, frame: Frame, title: str) -> None:
         picture = surface_of(frame)
         pygame.display.init()
-        if title != next(iter(pygame.display.get_caption()), None):
-            pygame.display.set_caption(title)
+        pygame.display.set_caption(title)
         if self._picture is None or pygame.display.get_surface() is None:
             desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0]).scale_by(0.9)
             place = picture.get_rect()
@@ -38,13 +46,12 @@ class Window:
         self._picture = picture
         self._repaint()
 
-    def key(self, seconds: float) -> str | None:
-        """The name of the next key pressed, or None once `seconds` have passed without one."""
-        deadline = pygame.time.get_ticks() + round(1000 * min(seconds, 1e6))
+    def key(self, until: float = math.inf) -> str | None:
+        """The name of the next key pressed, or None if `time.monotonic()` reaches `until` first."""
         while True:
-            left = deadline - pygame.time.get_ticks()
             # Short waits let Python see a Ctrl-C.
-            event = pygame.event.wait(min(left, 100)) if left > 0 else pygame.event.poll()
+            left = round(1000 * min(until - time.monotonic(), 0.1))
+            event = pygame.event.wait(left) if left > 0 else pygame.event.poll()
             if event.type == pygame.QUIT:
                 return CLOSE
             if event.type == pygame.KEYDOWN:

@@ -1,6 +1,7 @@
 """Measure an agent on unseen layouts: its success on each map, its endings, and where it walks."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from evolution.agents import AGENT_HELP, load_agent
 from rc_gym.cli import Parser, given, run
@@ -20,6 +21,8 @@ def main(words: Sequence[str]) -> None:
     parser.add_options(Sample, "the courses")
     parser.add_options(Task, "the task (by default the agent's own)")
     arguments = parser.parse_args(words)
+    if arguments.out.lower().endswith((".png", ".csv")) or Path(arguments.out).is_file():
+        parser.error(f"{arguments.out}: --out is a folder, for a picture and a table")
 
     agent = load_agent(arguments.agent)
     task = agent.task.replace(**given(arguments, Task))

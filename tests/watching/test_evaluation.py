@@ -1,0 +1,101 @@
+import csv
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from animats import BRIDGE_BUILDER
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from rcplus import evaluate as command
+from scipy.stats import binomtest
+
+from evolution import Animat
+from evolution.agents import load_agent
+from rc_gym.errors import InputError
+from rc_gym.evaluation import Evaluation, evaluate
+from rc_gym.heat_maps import heat_maps
+from rc_gym.kernels.rules import LOST_TRAP, WON_RAFT
+from rc_gym.task import Task
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_maps_completed_is_the_return_of_the_same_course_in_the_env():
+    animat, env, returns = Animat(BRIDGE_BUILDER), gym.make("RCPlus-v0", observation="grid"), []
+    for course in range(50, 70):
+        observation, _ = env.reset(options={"course": course})
+        over = False
+        while not over:
+            observation, _, over, _, info = env.step(animat.act(observation))
+        returns.append(info["maps_completed"])
+    assert evaluate(animat, 20, first_course=50).maps_completed.tolist() == returns
+    assert len(set(returns)) > 1
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(1, 5000), st.lists(st.floats(0, 1), min_size=3, max_size=3))
+def test_intervals_are_scipys(courses, shares):
+    wins = [0, courses, *(round(share * courses) for share in shares)]
+    outcomes = np.where(np.arange(courses)[:, None] < wins, WON_RAFT, LOST_TRAP)
+    evaluation = Evaluation("", Task(), 0, outcomes, outcomes, np.zeros((5, 20, 20)))
+    expected = [binomtest(won, courses).proportion_ci(method="wilson") for won in wins]
+    assert evaluation.intervals == pytest.approx(np.array(expected), abs=1e-12)
+    assert evaluation.endings["raft"].tolist() == wins
+    assert not evaluation.maps_completed.any()
+
+
+def test_a_random_agent_is_judged_alike_twice():
+    first, second = (evaluate(load_agent("random"), 50) for _ in range(2))
+    assert first.table() == second.table()
+    assert (sum(first.endings.values()) == 50).all()
+    assert first.endings["trap"].all()
+
+
+def test_the_heat_maps_show_the_visits():
+    evaluation = evaluate(load_agent("expert"), 30)
+    images = [image for axes in heat_maps(evaluation).axes for image in axes.images]
+    shown = np.array([image.get_array() for image in images])
+    assert shown == pytest.approx(evaluation.visits / 30, abs=1e-3)
+    assert evaluation.visits[4, :, 14].sum() == 30 and not evaluation.visits[4, :, 15:].any()
+
+
+def test_the_command_prints_and_saves_the_same_figures(tmp_path, capsys):
+    Animat(BRIDGE_BUILDER, task=Task(stones=0)).save("my $_$ animat.json")
+    command.main(["my $_$ animat.json", "--courses", "40", "--traps", "0"])
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    with (tmp_path / "evaluations/my-_-animat.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [line[1] for line in lines[1:6]] == ["100.00%"] + ["0.00%"] * 4
+    assert [row["success"] for row in rows] == ["1.0"] + ["0.0"] * 4
+    assert [row["timeout"] for row in rows] == ["0"] + ["40"] * 4
+    with Image.open("evaluations/my-_-animat.png") as picture:
+        assert picture.width > 1000
+
+
+def test_saving_replaces_only_its_own_files(tmp_path):
+    evaluation = evaluate(load_agent("expert"), 1)
+    evaluation.save(tmp_path)
+    picture, figures = evaluation.save(tmp_path)
+    picture.unlink()
+    figures.write_text("my own table")
+    with pytest.raises(InputError, match="holds other work"):
+        evaluation.save(tmp_path)
+    assert list(tmp_path.iterdir()) == [figures] and figures.read_text() == "my own table"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--courses 0", "courses cannot be"),
+        ("--courses 1000001", "courses cannot be"),
+        ("--first-course -1", "first_course cannot be"),
+        ("--out heat.png", "is a folder"),
+    ],
+)
+def test_bad_input_is_named(words, cause):
+    with pytest.raises(InputError, match=cause):
+        command.main(["expert", *words.split()])
