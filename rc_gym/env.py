@@ -23,7 +23,7 @@ _REWARDS: list[float] = REWARDS.tolist()
 class RCPlusEnv(gym.Env[Array, Any]):
     """An episode is a course: its maps in order, with a reward of 1 each, until one is lost.
 
-    Keywords: `maps`, `layout`, `observation`, `render_mode`, `frame_width` and the fields of `Task`.
+    Keywords: `maps`, `layout`, `observation`, `render_mode`, `frame_width` and those of `Task`.
     """
 
     metadata = METADATA
