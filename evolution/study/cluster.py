@@ -3,7 +3,8 @@
 import time
 from concurrent.futures import Future
 
-from distributed import Client
+from distributed import Client, Security
+from distributed.comm import get_address_host_port
 
 from evolution.study.slices import Job, Slice, advance
 from evolution.study.workers import Workers
@@ -12,15 +13,21 @@ from rc_gym.errors import InputError
 _RECOUNT_SECONDS = 1
 
 
+def _connect(address: str) -> Client:
+    try:
+        # Both are checked first, since a client that fails on either hangs on exit.
+        get_address_host_port(address)
+        if address.startswith("tls:") and not Security().tls_ca_file:
+            raise ValueError("Dask's configuration names no TLS certificates")
+        return Client(address, set_as_default=False)
+    except (ValueError, NotImplementedError) as error:
+        raise InputError(f"scheduler cannot be {address!r:.60}: {error}") from None
+
+
 class Cluster(Workers):
     def __init__(self, scheduler: str | Client) -> None:
         self._owns_client = isinstance(scheduler, str)
-        try:
-            self._client = (
-                Client(scheduler, set_as_default=False) if isinstance(scheduler, str) else scheduler
-            )
-        except (ValueError, TypeError, RuntimeError) as error:
-            raise InputError(f"scheduler cannot be {scheduler!r:.60}: {error}") from None
+        self._client = _connect(scheduler) if isinstance(scheduler, str) else scheduler
         self._executor = self._client.get_executor(pure=False)
         self._threads, self._next_count = 0, time.monotonic()
 

@@ -7,9 +7,15 @@ from evolution.animat import Animat
 from evolution.study.display import Display
 from evolution.study.driver import CHECKPOINT_SECONDS, Driver, Pace
 from evolution.study.estimating import time_tournaments
-from evolution.study.planning import asked_of_run, claiming, plan_run, with_start
+from evolution.study.planning import (
+    asked_of_run,
+    claiming,
+    default_run_folder,
+    plan_run,
+    with_start,
+)
 from evolution.study.run_folder import RunFolder, tournaments_saved
-from evolution.study.settings import SUMMARY_FILE, RunSettings, strategy_name
+from evolution.study.settings import SUMMARY_FILE, strategy_name
 from evolution.study.slices import Slice
 from evolution.study.summary import read_summary
 from evolution.study.workers import ThisProcess
@@ -36,8 +42,8 @@ def evolve(
     `start` is a saved population, or a run folder, whose weights the founders take.
     """
     pace, display = Pace(checkpoint_seconds=checkpoint_seconds), Display(quiet)
-    asked = asked_of_run(config, with_start(settings, start), teacher_rule)
-    folder = _default_folder(RunSettings(**asked)) if out is None else Path(out)
+    asked = asked_of_run(config, with_start(settings, start))
+    folder = default_run_folder(asked, teacher_rule) if out is None else Path(out)
     plan_run(folder, asked, teacher_rule)  # so that bad input leaves no folder behind
     with claiming(folder):
         plan = plan_run(folder, asked, teacher_rule)
@@ -51,10 +57,6 @@ def evolve(
             _drive(run, pace, display)
         _draw(folder)
     return folder
-
-
-def _default_folder(settings: RunSettings) -> Path:
-    return Path("runs", f"{strategy_name(settings.strategy)}-{settings.seed}")
 
 
 def _drive(run: RunFolder, pace: Pace, display: Display) -> None:

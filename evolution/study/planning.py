@@ -13,7 +13,15 @@ from filelock import FileLock, Timeout
 
 from evolution.config import CONTROLS, ENGINE_VERSION, PUBLISHED_STRATEGIES
 from evolution.study.saved import read_saved, weights_digest
-from evolution.study.settings import RUN_FILE, STUDY_FILE, Condition, RunSettings, Table, run_path
+from evolution.study.settings import (
+    RUN_FILE,
+    STUDY_FILE,
+    Condition,
+    RunSettings,
+    Table,
+    run_path,
+    strategy_name,
+)
 from evolution.study.settings_files import (
     blaming,
     expand,
@@ -38,23 +46,32 @@ def with_start(flags: Table, start: Starts | None) -> Table:
     return flags if start is None else flags | {"from": locate(start, Path()), "from_digests": ()}
 
 
-def asked_of_run(file: str | Path | None, flags: Table, rule: TeacherRule | None) -> Table:
+def asked_of_run(file: str | Path | None, flags: Table) -> Table:
     """The settings that were given for one run."""
     asked = ({} if file is None else read_table(Path(file))) | flags
-    RunSettings(**flags)
+    RunSettings(**flags)  # so that a wrong flag is not blamed on the file
     with blaming(file) if file else nullcontext():
         if "conditions" in asked or "populations" in asked:
             raise InputError("this describes a study; give it to rcplus study")
         if len(RunSettings(**asked).starts) > 1:
             raise InputError("from names several populations, and one run starts from one")
-    return {"strategy": "custom"} | asked if rule and "strategy" not in asked else asked
+    return asked
+
+
+def default_run_folder(asked: Table, rule: TeacherRule | None) -> Path:
+    settings = RunSettings(**_for_new_run(asked, rule))
+    return Path("runs", f"{strategy_name(settings.strategy)}-{settings.seed}")
+
+
+def _for_new_run(asked: Table, rule: TeacherRule | None) -> Table:
+    return {"strategy": "custom"} | asked if rule else asked
 
 
 def plan_run(folder: Path, asked: Table, rule: TeacherRule | None) -> RunSettings:
     if (folder.resolve().parent.parent / STUDY_FILE).is_file() and folder.name.isdigit():
         raise InputError(f"{folder} belongs to a study; go on with rcplus study")
     stored = read_run_settings(folder / RUN_FILE) if _is_ours(folder, RUN_FILE) else None
-    settings = _resolve(RunSettings, asked, stored, rule)
+    settings = _resolve(RunSettings, asked if stored else _for_new_run(asked, rule), stored, rule)
     if stored:
         _check_extends(stored, settings, str(folder))
     _check_rule_is_used([settings], rule)

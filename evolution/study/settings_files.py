@@ -39,6 +39,8 @@ def blaming(source: object) -> Iterator[None]:
 def read_table(path: Path) -> Table:
     """A file of settings as typed, but with each `from` as a list of absolute paths."""
     table = read_toml(path)
+    if not table:
+        raise InputError(f"{path}: holds no settings")
     check_format(table.pop("format", FORMAT), path)
     conditions = table.get("conditions", {})
     if not isinstance(conditions, dict) or not all(type(c) is dict for c in conditions.values()):

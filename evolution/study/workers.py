@@ -7,11 +7,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import Connection, wait
+from typing import TypeVar
 
-import loky
+from loky.backend import get_context
 
 from evolution.study.slices import Job, Slice, advance
 
@@ -53,35 +53,59 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
 
 
 class LocalProcesses(Workers):
-    """Each process is a pool of its own, since one death fails every job of a pool."""
+    """Not a pool, in which one death would fail every job, and so put blame on the innocent."""
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._latest_jobs: dict[Any, Future[Slice]] = {}
-        self._lifeline, self._held_end = Pipe(duplex=False)
+        self._processes: list[_Process] = []
 
     def count(self) -> int:
         return self._count
 
     def submit(self, job: Job) -> Future[Slice]:
-        for pool in [pool for pool, future in self._latest_jobs.items() if future.done()]:
-            try:
-                return self._submit_to(pool, job)
-            except loky.BrokenProcessPool:
-                del self._latest_jobs[pool]
-        pool = loky.ProcessPoolExecutor(1, initializer=_die_with_driver, initargs=[self._lifeline])
-        with _deaf_children():
-            return self._submit_to(pool, job)
-
-    def _submit_to(self, pool: Any, job: Job) -> Future[Slice]:
-        self._latest_jobs[pool] = pool.submit(advance, job)
-        return self._latest_jobs[pool]
+        self._processes = [process for process in self._processes if process.alive]
+        process = next((process for process in self._processes if not process.busy), None)
+        if process is None:
+            self._processes.append(process := _Process())
+        process.busy = True
+        return in_background(lambda: process.advance(job))
 
     def close(self) -> None:
-        for pool in self._latest_jobs:
-            pool.shutdown(kill_workers=True)
+        for process in self._processes:
+            process.end()
+
+
+class _Process:
+    def __init__(self) -> None:
+        self.busy = False
+        self._pipe, far_end = Pipe()
+        lifeline, self._held_end = Pipe(duplex=False)
+        # Unlike the standard library's, loky's process does not run the user's script again.
+        self._process = get_context("loky").Process(
+            target=_serve, args=(far_end, lifeline), daemon=True
+        )
+        with _deaf_children(), far_end, lifeline:
+            self._process.start()
+
+    @property
+    def alive(self) -> bool:
+        return bool(self._process.is_alive())
+
+    def advance(self, job: Job) -> Slice:
+        try:
+            self._pipe.send(job)
+            answer: Slice | Exception = self._pipe.recv()
+        except (EOFError, OSError):
+            raise ChildProcessError("the worker's process died") from None
+        self.busy = False
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def end(self) -> None:
         self._held_end.close()
-        self._lifeline.close()
+        self._process.terminate()
+        self._process.join()
 
 
 @contextmanager
@@ -90,6 +114,7 @@ def _deaf_children() -> Iterator[None]:
     if os.name != "posix":
         yield
         return
+    resource_tracker.ensure_running()  # now, since starting it would undo the mask
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -97,12 +122,20 @@ def _deaf_children() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _die_with_driver(lifeline: Connection) -> None:
-    """However the driver ends, the system closes its end of the pipe."""
-
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
+def _serve(pipe: Connection, lifeline: Connection) -> None:
+    def end_with_driver() -> None:
+        # However the driver ends, the system closes its end of the lifeline.
+        wait([lifeline])
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    in_background(end_with_driver)
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(_answer(pipe.recv()))
+
+
+def _answer(job: Job) -> Slice | Exception:
+    try:
+        return advance(job)
+    except Exception as error:
+        return error

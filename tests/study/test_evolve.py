@@ -165,13 +165,14 @@ def test_other_work_is_never_overwritten(tmp_path, name):
 @pytest.mark.parametrize(
     ("words", "config", "message"),
     [
-        (["--tournaments", "0"], "", "^tournaments cannot be '0'"),
-        (["--strategy", "wisest"], "", "^strategy cannot be 'wisest'"),
-        (["--strategy", "custom"], "", "--teacher-rule"),
-        (["--from", "nowhere.npz"], "", "nowhere.npz: no such saved population"),
-        (["--from", "typed.toml"], "", "not a saved population"),
+        (["--tournaments", "0"], "seed = 1", "^tournaments cannot be '0'"),
+        (["--strategy", "wisest"], "seed = 1", "^strategy cannot be 'wisest'"),
+        (["--strategy", "custom"], "seed = 1", "--teacher-rule"),
+        (["--from", "nowhere.npz"], "seed = 1", "nowhere.npz: no such saved population"),
+        (["--from", "typed.toml"], "seed = 1", "not a saved population"),
         ([], "mutation_rat = 0.1", "typed.toml: unknown option 'mutation_rat'; did you mean"),
         ([], "seed = 1\nseed = 2", "typed.toml: not valid TOML"),
+        ([], "# empty", "typed.toml: holds no settings"),
         ([], "from = 3", "typed.toml: from cannot be 3"),
         ([], "format = 2", "typed.toml: has format 2"),
         ([], "populations = 2", "give it to rcplus study"),
@@ -245,7 +246,7 @@ def test_a_teacher_rule_runs_only_when_named_and_may_not_change(tmp_path):
     folder, mark = tmp_path / "run", tmp_path / "ran"
     (tmp_path / "rule.py").write_text(f"open({str(mark)!r}, 'w').close()\n{RULE}")
     rule = TeacherRule.from_file(tmp_path / "rule.py")
-    main([*flags(out=folder, teacher_rule=tmp_path / "rule.py", tournaments=500, **SMALL)])
+    main(flags(out=folder, teacher_rule=tmp_path / "rule.py", tournaments=500, **SMALL))
     mark.unlink()
     assert not any(b"rule.py" in data or b"birth" in data for data in results(folder).values())
 

@@ -73,7 +73,9 @@ def test_a_killed_study_leaves_no_worker_and_goes_on(expected, tmp_path, send, n
         wait_until(lambda: checkpoints(tmp_path) >= 2, driver)
         assert len(workers_of(driver)) == 2
         send(driver.pid, number)
-        assert "Traceback" not in errors_at_exit(driver)
+        errors = errors_at_exit(driver)
+    assert "Traceback" not in errors
+    assert "Warning" not in errors
     assert driver.returncode == status
     assert not read_study(tmp_path).complete
     assert results(run_study(tmp_path, workers=1, quiet=True)) == expected
@@ -170,3 +172,25 @@ def test_dask_gives_the_same_with_a_teacher_rule_though_a_worker_dies(tmp_path):
     assert driver.returncode == 0, errors
     assert results(out) == results(local)
     assert not list(elsewhere.iterdir())
+
+
+def test_a_rule_that_fails_in_a_worker_stops_only_its_own_populations(tmp_path):
+    """The script also has no `if __name__ == "__main__"`, which workers must not mind."""
+    (tmp_path / "script.py").write_text(f"""
+import os
+from evolution.study import run_study
+from evolution.teacher_rules import TeacherRule
+
+source = f'''
+import os
+TEACHER = 0 if os.getpid() == {{os.getpid()}} else -1
+def choose_teacher(birth):
+    return TEACHER
+'''
+settings = dict(strategies=["custom", "none"], populations=1, tournaments=100, **{SMALL})
+run_study("s", teacher_rule=TeacherRule(source), workers=2, **settings)
+""")
+    with started(sys.executable, "script.py", cwd=tmp_path) as script:
+        errors = errors_at_exit(script)
+    assert "custom/0000: the teacher rule returned -1" in errors
+    assert read_study(tmp_path / "s").finished == {"custom": 0, "none": 1}

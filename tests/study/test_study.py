@@ -250,3 +250,11 @@ def test_a_condition_restarts_saved_populations_in_turn(study, tmp_path):
         assert restarted.config.imitation_probability == 0
         assert np.array_equal(restarted.phenotypes, expected.phenotypes)
     assert str(tmp_path) not in (out / "study.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    "address", ["127.0.0.1:port", "127.0.0.1", "pigeon://127.0.0.1:1", "tls://127.0.0.1:1"]
+)
+def test_a_malformed_scheduler_address_is_named(tmp_path, address):
+    with pytest.raises(InputError, match="scheduler cannot be"):
+        run_study(tmp_path, scheduler=address)
