@@ -18,9 +18,10 @@ from evolution.weights import checked_weights
 from rc_gym.agent import Agent, Insight, Plays, Policy
 from rc_gym.errors import InputError
 from rc_gym.files import read_text, replacing
-from rc_gym.kernels.compiling import new_record
+from rc_gym.kernels.compiling import as_array, new_record
 from rc_gym.kernels.landscape import MAX_SIDE, current_heights
 from rc_gym.kernels.layouts import MAPS, SIDE
+from rc_gym.kernels.observing import STEPS_PLANE
 from rc_gym.kernels.rules import OUTCOMES
 from rc_gym.kernels.senses import INPUTS, OUTPUTS
 from rc_gym.layout import LayoutSource, parse_layout
@@ -84,7 +85,7 @@ class Animat(Agent):
         arena.cells[:] = layout.cells
         arena.body["x"], arena.body["y"] = layout.start
         arena.body["carried"] = arena.body["steps"] = 0
-        outcome = play_map(arena, 0, True)
+        outcome = play_map(arena, 0, np.True_)
         steps = int(arena.body["steps"])
         places = [list(layout.start), *arena.trace[1:, :steps].T.tolist()]
         path = [place for last, place in itertools.pairwise(places) if place != last]
@@ -153,10 +154,10 @@ class Animat(Agent):
 
     def _consult(self, ask: Callable[..., int], observation: ArrayLike) -> tuple[int, Arena]:
         planes = np.ascontiguousarray(observation, np.uint8)
-        if planes.ndim != 3 or len(planes) < acting.PLANES_READ or not planes.size:
+        if planes.ndim != 3 or len(planes) < STEPS_PLANE or not planes.size:
             raise InputError(f'an animat needs observation="grid", not one of shape {planes.shape}')
         arena = self._arena(self.task, planes.shape[1:])
-        answer = ask(arena.brain, arena.landscape, arena.body, arena.cells, planes)
+        answer = ask(*self._records, arena.cells, planes)
         if answer < 0:
             raise InputError("the observation shows no position")
         return answer, arena
@@ -168,6 +169,7 @@ class Animat(Agent):
                 raise InputError(f"a map has at most {MAX_SIDE} cells a side, not {max(shape)}")
             arena = new_arena(task.task_record(), self.iota, (height, width))
             self._last_arena = task, shape, arena._replace(brain=self._brain)
+            self._records = tuple(map(as_array, (self._brain, arena.landscape, arena.body)))
         return self._last_arena[2]
 
     def __reduce__(self) -> tuple[Any, ...]:

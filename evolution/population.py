@@ -20,7 +20,7 @@ from evolution.settings import settings_record
 from evolution.teacher_rules import TeacherRule
 from evolution.weights import checked_weights
 from rc_gym.errors import InputError
-from rc_gym.kernels.compiling import new_record
+from rc_gym.kernels.compiling import as_array, new_record
 from rc_gym.kernels.layouts import MAPS
 from rc_gym.kernels.streams import new_stream
 
@@ -197,7 +197,7 @@ class Population:
     def _live_state(self) -> dict[str, NDArray[Any]]:
         arrays = self._animats._asdict()
         del arrays["ages"]
-        tally = np.asarray(self._animats.tally).reshape(1).view(np.int64)
+        tally = as_array(self._animats.tally).view(np.int64)
         return arrays | {"tally": tally, "milestones": self._milestones.table}
 
     def __reduce__(self) -> tuple[Any, ...]:

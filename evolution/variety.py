@@ -57,7 +57,7 @@ def mismatch_distance(individuals: ArrayLike) -> float:
         return math.nan
     codes = _codes(rows)
     counts = np.zeros((places, int(codes.max()) + 1), np.int32)
-    return 1 - count_matches(codes, counts) / (math.comb(size, 2) * places)
+    return float(1 - count_matches(codes, counts) / (math.comb(size, 2) * places))
 
 
 def _codes(rows: NDArray[Any]) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """Maps written as text, one letter a cell."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ MIN_SIDE, MAX_SIDE = 3, 128
 LayoutSource: TypeAlias = Iterable[str] | str | Path
 
 _CELLS = LETTERS | {letter.lower(): cell for letter, cell in LETTERS.items()} | {START: GRASS}
+_TO_CELLS = bytes.maketrans("".join(_CELLS).encode(), bytes(_CELLS.values()))
+_WRONG_LETTER = re.compile(f"[^{''.join(_CELLS)}]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,7 @@ def read_layout(path: str | Path) -> list[str]:
 
 
 def _parse(lines: Iterable[str], source: str) -> Layout:
-    rows: list[list[int]] = []
+    rows: list[str] = []
     start = None
     for number, line in enumerate(lines, 1):
         if not isinstance(line, str):
@@ -67,26 +70,25 @@ def _parse(lines: Iterable[str], source: str) -> Layout:
             raise InputError(f"{source}, line {number}, column {column}: {fault[1]}")
         if START in row:
             start = row.index(START), len(rows)
-        rows.append([_CELLS[letter] for letter in row])
+        rows.append(row)
     if len(rows) < MIN_SIDE:
         raise InputError(f"{source}: a map needs at least {MIN_SIDE} rows, not {len(rows)}")
     if start is None:
         raise InputError(f"{source}: there is no start; mark one cell with {START}")
-    return Layout(np.array(rows, np.uint8), start)
+    cells = np.frombuffer(bytearray("".join(rows), "ascii").translate(_TO_CELLS), np.uint8)
+    return Layout(cells.reshape(len(rows), -1), start)
 
 
-def _first_fault(row: str, above: list[list[int]], has_start: bool) -> tuple[int, str] | None:
+def _first_fault(row: str, above: list[str], has_start: bool) -> tuple[int, str] | None:
     """What is wrong with a row, and at which of its letters."""
     if len(above) == MAX_SIDE:
         return 0, f"a map has at most {MAX_SIDE} rows"
-    for x, letter in enumerate(row):
-        if letter not in _CELLS:
-            return x, f"{letter!r} is not one of {' '.join([*LETTERS, START])}"
-        if x == MAX_SIDE:
-            return x, f"a map has at most {MAX_SIDE} columns"
-        if letter == START and has_start:
-            return x, f"a second start; only one cell may be {START}"
-        has_start |= letter == START
+    if wrong := _WRONG_LETTER.search(row):
+        return wrong.start(), f"{wrong[0]!r} is not one of {' '.join([*LETTERS, START])}"
+    if len(row) > MAX_SIDE:
+        return MAX_SIDE, f"a map has at most {MAX_SIDE} columns"
+    if (second := row.find(START, 0 if has_start else row.find(START) + 1)) >= 0:
+        return second, f"a second start; only one cell may be {START}"
     if above and len(row) != (width := len(above[0])):
         return min(len(row), width), f"this row has {len(row)} cells, but the first has {width}"
     if len(row) < MIN_SIDE:

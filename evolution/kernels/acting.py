@@ -1,4 +1,7 @@
-"""An animat as a policy: from grid observations to actions."""
+"""An animat as a policy: from grid observations to actions.
+
+The records come in arrays of one, which Python passes several times faster than bare ones.
+"""
 
 import numpy as np
 
@@ -6,15 +9,15 @@ from evolution.kernels.network import decide
 from evolution.kernels.playing import hands_for_situation
 from rc_gym.kernels.compiling import Array, Record, inlined, kernel
 from rc_gym.kernels.landscape import steer, survey
+from rc_gym.kernels.observing import CARRIED_PLANES, POSITION_PLANE, STEPS_PLANE
 from rc_gym.kernels.rules import MOVES, PLAYING, enter
 from rc_gym.kernels.senses import situation
 
-CELL_PLANES, POSITION_PLANE, FIRST_HAND_PLANE, PLANES_READ = 6, 6, 7, 10
-
 
 @kernel
-def act(brain: Record, landscape: Record, body: Record, cells: Array, planes: Array) -> int:
+def act(brains: Array, landscapes: Array, bodies: Array, cells: Array, planes: Array) -> int:
     """The action for one grid observation, or -1 if that shows no animat."""
+    brain, landscape, body = brains[0], landscapes[0], bodies[0]
     if not _read(planes, cells, body):
         return -1
     wishes = decide(brain, situation(cells, body))
@@ -25,8 +28,9 @@ def act(brain: Record, landscape: Record, body: Record, cells: Array, planes: Ar
 
 
 @kernel
-def look(brain: Record, landscape: Record, body: Record, cells: Array, planes: Array) -> int:
+def look(brains: Array, landscapes: Array, bodies: Array, cells: Array, planes: Array) -> int:
     """Make an observation's landscape the current one. Returns its situation, or -1."""
+    brain, landscape, body = brains[0], landscapes[0], bodies[0]
     if not _read(planes, cells, body):
         return -1
     wishes = decide(brain, situation(cells, body))
@@ -40,13 +44,13 @@ def _read(planes: Array, cells: Array, body: Record) -> bool:
     place = -1
     for index in range(size):
         cell = 0
-        for plane in range(CELL_PLANES):
+        for plane in range(POSITION_PLANE):
             cell |= (planes.flat[plane * size + index] != 0) << plane
         cells.flat[index] = cell
     for index in range(size):
         place = max(place, index if planes.flat[POSITION_PLANE * size + index] else -1)
     body.y, body.x = divmod(place, cells.shape[1])
     body.carried = 0
-    for hand in range(PLANES_READ - FIRST_HAND_PLANE):
-        body.carried |= np.int64(planes[FIRST_HAND_PLANE + hand, 0, 0] != 0) << hand
+    for hand in range(STEPS_PLANE - CARRIED_PLANES):
+        body.carried |= np.int64(planes[CARRIED_PLANES + hand, 0, 0] != 0) << hand
     return place >= 0

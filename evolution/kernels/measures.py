@@ -101,6 +101,6 @@ def read_behaviour(
                 brain.output[unit, lane] = brain.output[unit, outputs[lane]]
         for row in range(len(inputs)):
             units = each_unit(hidden_layer(brain, inputs[row]))
-            store(room, row * LANES, resolved(output_block(brain, units, np.int64(0))))
+            store(room, row * LANES, resolved(output_block(brain, units, 0)))
         for column in range(len(places)):
             out[index, column] = room[places[column]]

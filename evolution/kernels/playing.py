@@ -57,11 +57,12 @@ def new_arena(task: Record, iota: float, shape: tuple[int, int] = (SIDE, SIDE)) 
 
 
 @kernel
-def play_map(arena: Arena, traced: int, whole_trace: bool) -> int:
+def play_map(arena: Arena, traced: int, whole_trace: np.bool_) -> int:
     """Play out `arena.cells` with `arena.brain`, tracing from column `traced` on.
 
     An animat has no memory, so once a state repeats it is bound to time out. The steps that it
-    would still take are counted, and are traced only for `whole_trace`.
+    would still take are counted, and are traced only for `whole_trace`. Callers pass NumPy
+    scalars, since Numba would compile this again for each Python literal.
     """
     task, brain, landscape, body, cells, earlier_cells, trace = arena
     attract = repel = np.uint64(0)
@@ -109,7 +110,7 @@ def hands_for_situation(brain: Record, body: Record, entered: int) -> int:
 
 @subroutine
 def play_course(
-    arena: Arena, weights: Array, course: np.uint64, whole_trace: bool
+    arena: Arena, weights: Array, course: np.uint64, whole_trace: np.bool_
 ) -> tuple[int, int]:
     """Play maps 1 to 5 up to the first failure. Returns the maps completed and the steps."""
     load_weights(arena.brain, weights)
@@ -128,7 +129,7 @@ def score_courses(arena: Arena, weights: Array, courses: Array) -> int:
     """The maps completed over all the courses."""
     total = 0
     for course in courses:
-        total += play_course(arena, weights, course, np.bool_(False))[0]
+        total += play_course(arena, weights, course, np.False_)[0]
     return total
 
 
@@ -141,7 +142,7 @@ def play_courses(
     for index in range(len(courses)):
         lay_out(arena.cells, body, arena.task, courses[index], map_number)
         x, y = body.x, body.y
-        outcomes[index] = play_map(arena, np.int64(0), np.bool_(True))
+        outcomes[index] = play_map(arena, int(np.int64(0)), np.True_)
         steps[index] = body.steps
         for step in range(body.steps):
             visits[trace[2, step], trace[1, step]] += trace[1, step] != x or trace[2, step] != y
@@ -149,7 +150,7 @@ def play_courses(
 
 
 @inlined
-def _time_out(arena: Arena, traced: int, period: int, whole_trace: bool) -> None:
+def _time_out(arena: Arena, traced: int, period: int, whole_trace: np.bool_) -> None:
     if whole_trace:
         for column in range(traced + arena.body.steps, traced + arena.task.steps):
             for row in range(3):

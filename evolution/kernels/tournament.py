@@ -76,7 +76,7 @@ def hold_tournaments(
 @subroutine
 def _teach(teacher: Array, child: Child, settings: Record, arena: Arena, stream: Array) -> int:
     """The teacher plays a fresh course and the child's phenotype learns it. Returns the steps."""
-    steps = play_course(arena, teacher, next_bits(stream), np.bool_(True))[1]
+    steps = play_course(arena, teacher, next_bits(stream), np.True_)[1]
     copy_weights(teacher, child.lesson[0])
     copy_weights(child.phenotype, child.lesson[1])
     load_weights(child.brain, child.phenotype)
@@ -93,7 +93,7 @@ def _contest(animats: Animats, settings: Record, arena: Arena) -> tuple[int, int
     second = _other_than(first, len(fitness), stream)
     course = next_bits(stream)
     for animat in (first, second):
-        score, steps = play_course(arena, animats.phenotypes[animat], course, np.bool_(False))
+        score, steps = play_course(arena, animats.phenotypes[animat], course, np.False_)
         fitness[animat] = score
         animats.tally.steps += steps
     if settings.selection and fitness[second] > fitness[first]:

@@ -52,6 +52,11 @@ def new_record(dtype: np.dtype[np.void], **fields: Any) -> Record:
     return record
 
 
+def as_array(record: Record) -> Array:
+    """An array of one element that shares the record's memory."""
+    return np.asarray(record).reshape(1)
+
+
 class _FolderCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, which watches one file, widened to every file that a kernel can call into."""
 

@@ -73,7 +73,7 @@ def _operation(build: Callable[..., Any], result: Any = _lanes) -> Any:
 
 
 def _overload(python_operator: Any, operation: Any) -> None:
-    @overload(python_operator, inline="always")  # type: ignore[untyped-decorator]
+    @overload(python_operator, inline="always")
     def for_lanes(a, b):  # type: ignore[no-untyped-def]
         return (lambda a, b: operation(a, b)) if _lanes in (a, b) else None
 

@@ -65,7 +65,7 @@ def test_lessons_use_the_inputs_of_the_reference_even_after_a_repeated_state():
         map_number = course % 5 + 1
         load_weights(arena.brain, weights)
         lay_out(arena.cells, arena.body, arena.task, np.uint64(course), map_number)
-        play_map(arena, 7, True)
+        play_map(arena, 7, np.True_)
         traced = [
             reference.situation_inputs(seen) for seen in arena.trace[0, 7 : 7 + arena.body["steps"]]
         ]
