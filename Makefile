@@ -3,10 +3,9 @@ BIN := .venv/bin
 
 .PHONY: run test
 
-# Seed 1 is picked: it crosses the river early, where many populations stay at map 1 for long.
 run: .venv/.installed
 	@echo "This seed was picked because it crosses the river. Many others stay at map 1 for long."
-	$(BIN)/rcplus evolve --strategy best-parent --tournaments 1000000 --seed 1 --out runs/demo
+	$(BIN)/rcplus evolve --strategy best-parent --tournaments 600000 --seed 2 --out runs/demo
 
 test: .venv/.installed-dev
 	$(BIN)/ruff check .

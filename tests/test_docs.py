@@ -1,0 +1,70 @@
+"""Every example in the docs runs, and every link between pages leads somewhere."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# What these print is the docs' own figures, and takes minutes or hours.
+LONG = ("rcplus benchmark", "docs/")
+
+
+def shrunk(command):
+    command = re.sub(r"(--tournaments|--steps) \d{6,}", r"\1 10000", command)
+    return re.sub(r"--populations \d{2,}", "--populations 1", command)
+
+
+def examples(page):
+    """A page's Python blocks and `rcplus` commands, in order, as one program."""
+    program = []
+    for language, block in re.findall(
+        r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S
+    ):
+        if language == "python":
+            program.append(block)
+            continue
+        for line in block.replace("\\\n", " ").splitlines():
+            if line.startswith("rcplus ") and not any(word in line for word in LONG):
+                words = [sys.executable, "-m", *shlex.split(shrunk(line), comments=True)]
+                program.append(f"import subprocess; subprocess.run({words!r}, check=True)")
+    return "\n".join(program)
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name)
+def test_the_examples_run(page, tmp_path):
+    (tmp_path / "examples.py").write_text(examples(page), "utf-8")
+    done = subprocess.run(
+        [sys.executable, "examples.py"],
+        cwd=tmp_path,
+        env=os.environ | {"SDL_VIDEODRIVER": "dummy"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{name(page)}: {path}#{anchor}")
+    assert not broken
