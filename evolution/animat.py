@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +19,10 @@ from evolution.weights import checked_weights
 from rc_gym.agent import Agent, Insight, Plays, Policy
 from rc_gym.errors import InputError
 from rc_gym.files import read_text, replacing
-from rc_gym.kernels.compiling import as_array, new_record
+from rc_gym.kernels.compiling import Array, as_array, new_record
 from rc_gym.kernels.landscape import MAX_SIDE, current_heights
 from rc_gym.kernels.layouts import MAPS, SIDE
-from rc_gym.kernels.observing import STEPS_PLANE
+from rc_gym.kernels.observing import PLANES
 from rc_gym.kernels.rules import OUTCOMES
 from rc_gym.kernels.senses import INPUTS, OUTPUTS
 from rc_gym.layout import LayoutSource, parse_layout
@@ -42,6 +43,15 @@ class Play:
     steps: int
 
 
+class _Workspace(threading.local):
+    """Each thread's own arena, kept while the task and the shape stay the same."""
+
+    made_for: tuple[Task, tuple[int, ...]] | None = None
+    arena: Arena
+    records: tuple[Array, ...]
+    """Its brain, landscape and body, as `acting` takes them."""
+
+
 class Animat(Agent):
     """An animat with 308 weights. `task` is the one that it plays unless told otherwise."""
 
@@ -54,7 +64,7 @@ class Animat(Agent):
         self._weights = checked_weights(weights, "weights")
         self._brain = new_record(BRAIN)
         load_weights(self._brain, self._weights)
-        self._last_arena: tuple[Task, tuple[int, ...], Arena] | None = None
+        self._workspace = _Workspace()
 
     @property
     def weights(self) -> NDArray[np.float32]:
@@ -96,7 +106,7 @@ class Animat(Agent):
 
     def insight(self, observation: NDArray[Any]) -> Insight:
         seen, arena = self._consult(acting.look, observation)
-        attract, repel = int(self._brain["attract"][seen]), int(self._brain["repel"][seen])
+        attract, repel = int(arena.brain["attract"][seen]), int(arena.brain["repel"][seen])
         return Insight(
             landscape=current_heights(arena.landscape, arena.cells.shape),
             attracts=tuple(kind for kind in KINDS_IN_PLAY if attract >> kind & 1),
@@ -154,23 +164,25 @@ class Animat(Agent):
 
     def _consult(self, ask: Callable[..., int], observation: ArrayLike) -> tuple[int, Arena]:
         planes = np.ascontiguousarray(observation, np.uint8)
-        if planes.ndim != 3 or len(planes) < STEPS_PLANE or not planes.size:
+        if planes.ndim != 3 or len(planes) != PLANES or not planes.size:
             raise InputError(f'an animat needs observation="grid", not one of shape {planes.shape}')
         arena = self._arena(self.task, planes.shape[1:])
-        answer = ask(*self._records, arena.cells, planes)
+        answer = ask(*self._workspace.records, arena.cells, planes)
         if answer < 0:
             raise InputError("the observation shows no position")
         return answer, arena
 
     def _arena(self, task: Task, shape: tuple[int, ...]) -> Arena:
-        if self._last_arena is None or self._last_arena[:2] != (task, shape):
+        workspace = self._workspace
+        if workspace.made_for != (task, shape):
             height, width = shape
             if max(shape) > MAX_SIDE:
                 raise InputError(f"a map has at most {MAX_SIDE} cells a side, not {max(shape)}")
             arena = new_arena(task.task_record(), self.iota, (height, width))
-            self._last_arena = task, shape, arena._replace(brain=self._brain)
-            self._records = tuple(map(as_array, (self._brain, arena.landscape, arena.body)))
-        return self._last_arena[2]
+            load_weights(arena.brain, self._weights)
+            workspace.records = tuple(map(as_array, (arena.brain, arena.landscape, arena.body)))
+            workspace.arena, workspace.made_for = arena, (task, shape)
+        return workspace.arena
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._weights, self.iota, self.task), {"name": self.name}

@@ -2,6 +2,7 @@ import itertools
 import json
 import math
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -73,10 +74,22 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, change, message):
     ("observation", "message"),
     [
         (np.zeros(85), 'observation="grid"'),
-        (np.zeros((10, 20, 20)), "no position"),
-        (np.ones((10, 3, 129)), "at most 128"),
+        (np.ones((20, 20, 11)), r"shape \(20, 20, 11\)"),
+        (np.zeros((11, 20, 20)), "no position"),
+        (np.ones((11, 3, 129)), "at most 128"),
     ],
 )
 def test_a_wrong_observation_is_refused(observation, message):
     with pytest.raises(InputError, match=message):
         Animat(RAFT_BUILDER).act(observation)
+
+
+def test_threads_may_share_an_animat():
+    animat, courses = Animat(RAFT_BUILDER), np.arange(5000)
+
+    def steps(map_number):
+        return animat.play_map(animat.task, map_number, courses).steps
+
+    alone = list(map(steps, range(2, 6)))
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(steps, range(2, 6))), alone)

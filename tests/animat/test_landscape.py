@@ -8,7 +8,7 @@ KINDS = [0, 1, 2, 4, 8, 16, 32, 18]
 
 
 def observation_of(cells, x, y):
-    planes = np.zeros((10, *cells.shape), np.uint8)
+    planes = np.zeros((11, *cells.shape), np.uint8)
     planes[:6] = [cells >> bit & 1 for bit in range(6)]
     planes[6, y, x] = 1
     return planes
