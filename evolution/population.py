@@ -80,22 +80,29 @@ class Population:
 
     def records(self, tournaments: int) -> Iterator[np.void]:
         """Like `run`, but yields each record as it is taken."""
-        if operator.index(tournaments) < 0:
+        if (tournaments := operator.index(tournaments)) < 0:
             raise InputError(f"tournaments cannot be {tournaments}: it must not be negative")
         config, end = self.config, self.tournaments + tournaments
         per_call = max(1, _STEPS_PER_CALL // (MAPS * config.steps * (3 + config.passes)))
         while (now := self.tournaments) < end:
             to_record = config.record_interval - now % config.record_interval
             count = min(end - now, to_record, per_call)
-            held, teacher = hold_tournaments(
-                self._animats, self._settings, self._arena, self._child, count
-            )
+            try:
+                held, teacher = hold_tournaments(
+                    self._animats, self._settings, self._arena, self._child, count
+                )
+            finally:
+                # Ctrl-C arrives as the kernel returns, and later records depend on this one.
+                record = self._take_record() if self.tournaments == now + to_record else None
             if not held:
                 raise TeacherRule.fault(teacher, config.population_size)
-            if count == to_record:
-                record = self._recorder.take(self._animats)
-                self._milestones.note(now + count, record["best_fitness"], config.record_interval)
+            if record is not None:
                 yield record
+
+    def _take_record(self) -> np.void:
+        record = self._recorder.take(self._animats)
+        self._milestones.note(self.tournaments, record["best_fitness"], self.config.record_interval)
+        return record
 
     def observe_lesson(self) -> NDArray[np.float32]:
         """Hold tournaments up to the next child that is taught.

@@ -3,6 +3,7 @@
 import difflib
 from typing import Any, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from rc_gym.errors import InputError
@@ -31,7 +32,9 @@ class Options(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_booleans_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+    def _plain_value(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()  # pydantic would read a NumPy integer as a float, and round it
         if (
             isinstance(value, bool)
             and cls.model_fields[str(info.field_name)].annotation is not bool

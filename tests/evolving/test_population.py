@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from evolution import Config, Population
 from evolution.champion import choose_champion, count_outcomes
 from evolution.config import CONTROLS, ENGINE_VERSION, PUBLISHED_STRATEGIES
+from evolution.kernels.tournament import hold_tournaments
 from evolution.milestones import Milestones
 from rc_gym.errors import InputError
 
@@ -69,6 +70,28 @@ def test_cutting_a_run_and_restoring_it_changes_nothing(strategy, cuts, seed):
         parts = copy.deepcopy(parts)
     assert np.concatenate(records).tobytes() == whole.run(sum(cuts)).tobytes()
     assert digest(parts) == digest(whole)
+
+
+def test_a_run_goes_on_unchanged_after_ctrl_c(monkeypatch):
+    def interrupted(*arguments):
+        hold_tournaments(*arguments)
+        raise KeyboardInterrupt
+
+    config = Config(record_interval=20)
+    whole, stopped = Population(config), Population(config)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("evolution.population.hold_tournaments", interrupted)
+        stopped.run(40)
+    assert stopped.run(20).tobytes() == whole.run(40)[1:].tobytes()
+    assert digest(stopped) == digest(whole)
+
+
+def test_numpy_integers_count_as_their_values():
+    population = Population(Config(seed=np.int64(2**62 + 1)))
+    assert population.config.seed == 2**62 + 1
+    for _ in range(2):
+        population.run(np.uint8(200))
+    assert population.tournaments == 400
 
 
 def test_seeds_differ():
