@@ -9,7 +9,7 @@ from rc_gym.errors import InputError
 from rc_gym.games import ACTIONS
 from rc_gym.kernels.compiling import Array
 from rc_gym.kernels.experts import choose_actions
-from rc_gym.kernels.observing import PLANES
+from rc_gym.kernels.observing import PLANES, POSITION_PLANE
 from rc_gym.kernels.rules import TRAP
 from rc_gym.task import Task
 
@@ -57,6 +57,9 @@ class _Planner:
         grids = np.ascontiguousarray(observations, np.uint8)
         if grids.shape != self._shape:
             self._prepare(grids.shape)
+        # The kernel finds the player by this plane, and checks no bounds.
+        if (grids[:, POSITION_PLANE].sum(axis=(1, 2), dtype=np.uint32) != 1).any():
+            raise InputError("an expert needs unscaled grid observations, each with one position")
         actions = np.empty(len(grids), np.int64)
         choose_actions(
             grids, self._by_raft, self._cells, self._carried, self._distances, self._queue, actions

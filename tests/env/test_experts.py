@@ -54,6 +54,14 @@ def test_an_expert_names_the_observation_that_it_needs():
         RaftExpert().policy(Task(), 0)(gym.make_vec("RCPlus-v0", 2).reset()[0])
 
 
+@pytest.mark.parametrize("scale", [0, 255])
+def test_an_expert_refuses_a_grid_without_a_plain_position(scale):
+    grids = gym.make_vec("RCPlus-v0", 2, observation="grid").reset(seed=0)[0]
+    grids[1] *= scale
+    with pytest.raises(InputError, match="one position"):
+        RaftExpert().policy(Task(), 0)(grids)
+
+
 class SeatedAnimat(Agent):
     env_id = "RCPlus-Animat-v0"
 
