@@ -24,16 +24,28 @@ class CurriculumOptions(Options):
 
 
 class Curriculum:
-    """Unlocks maps in order. `unlocked` is how many are open so far, and may be set."""
+    """Unlocks maps in order."""
 
     def __init__(self, maps: Sequence[int], **options: Any) -> None:
         if not maps:
             raise InputError("a curriculum needs maps to choose from, and a layout is only one")
         self.options = CurriculumOptions(**options)
         self.maps = np.array(maps)
-        self.unlocked = 1
+        self._unlocked = 1
         self._wins: deque[int] = deque(maxlen=self.options.window)
         self._random = np.random.default_rng()
+
+    @property
+    def unlocked(self) -> int:
+        """How many maps are open so far. Setting it starts the count of wins again."""
+        return self._unlocked
+
+    @unlocked.setter
+    def unlocked(self, count: int) -> None:
+        if count not in range(1, len(self.maps) + 1):
+            raise InputError(f"unlocked cannot be {count!r}: it must be from 1 to {len(self.maps)}")
+        self._unlocked = int(count)
+        self._wins.clear()
 
     def seed(self, seed: int | Sequence[int | None] | None) -> None:
         """Fix the draws from here on, if there is a seed. What is unlocked stays so."""
@@ -57,4 +69,3 @@ class Curriculum:
         window, threshold = self.options.window, self.options.threshold
         if len(self._wins) == window and sum(self._wins) / window >= threshold:
             self.unlocked += 1
-            self._wins.clear()

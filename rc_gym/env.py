@@ -46,7 +46,7 @@ class RCPlusEnv(gym.Env[Array, Any]):
         """Start a random course, or with `options={"course": n}` course `n`."""
         courses = chosen_courses(options or {}, 1)
         if seed is not None:
-            super().reset(seed=seed)
+            super().reset(seed=operator.index(seed))
             self.games.seed(0, seed)
         self.games.start(self.games.all, courses)
         observation, _, _, _, info = self._look()

@@ -149,8 +149,10 @@ class Games:
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
+        # Ray and joblib unpickle arrays as read-only.
+        records, self.boards, self.objects, self.trails = map(np.copy, self._arrays())
         # Numba remembers every dtype object that it meets, and each unpickling makes a new one.
-        self.records = self.records.view(GAME)
+        self.records = records.view(GAME)
 
     def _arrays(self) -> tuple[Array, ...]:
         return self.records, self.boards, self.objects, self.trails

@@ -42,7 +42,13 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         self.single_action_space = self.games.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        try:
+            self.autoreset_mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
+            raise InputError(
+                f"autoreset_mode cannot be {autoreset_mode!r}: it must be one of {modes}"
+            ) from None
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
         self._screen = Screen(render_mode, frame_width)
@@ -104,7 +110,7 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         fps = self.metadata["render_fps"]
         return tuple(self._screen.show(self.games, index, fps) for index in range(shown))
 
-    def close_extras(self) -> None:
+    def close_extras(self, **_: Any) -> None:
         self._screen.close()
 
     def snapshot(self, index: int) -> Snapshot:
@@ -125,7 +131,7 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         seeds: Sequence[int | None]
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-            seeds = range(seed, seed + self.num_envs)
+            seeds = range(seed, int(seed) + self.num_envs)
         elif len(seeds := seed) != self.num_envs:
             raise InputError(f"there are {len(seeds)} seeds, but num_envs is {self.num_envs}")
         for index in which:

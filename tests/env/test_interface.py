@@ -61,11 +61,23 @@ def future(env):
     return steps
 
 
+def with_read_only_arrays(env):
+    """A copy as Ray makes one."""
+    buffers = []
+    pickled = pickle.dumps(env, protocol=5, buffer_callback=buffers.append)
+    return pickle.loads(pickled, buffers=[bytes(buffer.raw()) for buffer in buffers])
+
+
 @pytest.fixture(params=["single", "vector"])
 def make(request):
     if request.param == "single":
         return lambda env_id, **keywords: ProgressReward(gym.make(env_id, **keywords))
     return lambda env_id, **keywords: VectorProgressReward(gym.make_vec(env_id, 3, **keywords))
+
+
+def test_a_numpy_integer_is_a_seed(make):
+    env = make("RCPlus-v0")
+    assert np.array_equal(env.reset(seed=np.uint8(255))[0], env.reset(seed=255)[0])
 
 
 @pytest.mark.parametrize("env_id", SEATS)
@@ -76,7 +88,7 @@ def test_saved_copied_and_pickled_envs_have_the_same_future(make, env_id):
     for _ in range(3):
         observation = env.step(env.action_space.sample())[0]
     frame, state = env.render(), env.unwrapped.get_state()
-    copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+    copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), with_read_only_arrays(env)]
     expected = future(env)
 
     for restored in env, make(env_id, steps=20, render_mode="rgb_array"):

@@ -94,3 +94,14 @@ def test_wrong_counts_are_named():
         gym.make_vec("RCPlus-v0", 3).reset(seed=[1, 2])
     with pytest.raises(InputError, match="reset_mask"):
         gym.make_vec("RCPlus-v0", 3).reset(options={"reset_mask": [0, 2]})
+
+
+def test_a_wrong_autoreset_mode_is_named_with_the_right_ones():
+    with pytest.raises(InputError, match=r"cannot be 'same_step'.*'SameStep'"):
+        gym.make_vec("RCPlus-v0", 2, autoreset_mode="same_step")
+
+
+def test_closing_takes_the_keywords_of_other_vector_envs():
+    envs = gym.make_vec("RCPlus-v0", 2)
+    envs.close(terminate=True)
+    assert envs.closed

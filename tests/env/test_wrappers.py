@@ -83,5 +83,8 @@ def test_a_wrong_use_is_named():
         VectorProgressReward(gym.make_vec("RCPlus-v0", 2, "sync"))
     with pytest.raises(InputError, match="threshold cannot be 80"):
         MapCurriculum(gym.make("RCPlus-v0"), threshold=80)
+    for count in 0, 6:
+        with pytest.raises(InputError, match=f"unlocked cannot be {count}"):
+            MapCurriculum(gym.make("RCPlus-v0")).curriculum.unlocked = count
     with pytest.raises(InputError, match="layout"):
         MapCurriculum(gym.make("RCPlus-v0", layout=["@..", "...", "..R"]))
