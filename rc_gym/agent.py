@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rc_gym.errors import InputError
 from rc_gym.task import Task
 
 Policy = Callable[[NDArray[Any]], NDArray[Any]]
@@ -40,7 +41,7 @@ class Insight:
 class Agent(ABC):
     """A player of RC+."""
 
-    name: str
+    name: str = "agent"
     task: Task = Task()
     """The task that it was made for, and so the default one to try it on."""
     env_id: str = "RCPlus-v0"
@@ -64,3 +65,12 @@ class Agent(ABC):
         from rc_gym.rollouts import play_in_vector_env
 
         return play_in_vector_env(self, task, map_number, courses)
+
+
+def checked_agent(agent: object) -> Agent:
+    if not isinstance(agent, Agent):
+        raise InputError(
+            f"an agent cannot be {agent!r:.60}: it must be an Agent,"
+            " such as evolution.agents.load_agent makes from a name or a path"
+        )
+    return agent

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from rc_gym.agent import Agent
+from rc_gym.agent import Agent, checked_agent
 from rc_gym.kernels.layouts import MAPS
 from rc_gym.kernels.rules import OUTCOMES, WON_RAFT, WON_RESOURCE
 from rc_gym.options import Options
@@ -133,7 +133,7 @@ def evaluate(
 
     The task is the agent's own unless one is given.
     """
-    sample = Sample(courses=courses, first_course=first_course)
+    agent, sample = checked_agent(agent), Sample(courses=courses, first_course=first_course)
     task = task or agent.task
     numbers = np.arange(sample.courses, dtype=np.uint64) + np.uint64(sample.first_course)
     plays = [agent.play_map(task, map_number, numbers) for map_number in range(1, MAPS + 1)]

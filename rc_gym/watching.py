@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from rc_gym.agent import Agent
+from rc_gym.agent import Agent, checked_agent
 from rc_gym.errors import InputError
 from rc_gym.graphics import render
 from rc_gym.layout import LayoutSource
@@ -48,7 +48,7 @@ def watch(
 
     The task is the first agent's own unless one is given. `maps` and `layout` are as in the env.
     """
-    agents = [agents] if isinstance(agents, Agent) else agents
+    agents = list(map(checked_agent, agents if isinstance(agents, list | tuple) else [agents]))
     if len(agents) not in (1, 2):
         raise InputError(f"watch takes one agent or two, not {len(agents)}")
     viewing = Viewing(first_course=first_course, courses=courses, speed=speed)

@@ -17,6 +17,7 @@ from rc_gym.evaluation import Evaluation, evaluate
 from rc_gym.heat_maps import heat_maps
 from rc_gym.kernels.rules import LOST_TRAP, WON_RAFT
 from rc_gym.task import Task
+from rc_gym.watching import watch
 
 
 @pytest.fixture(autouse=True)
@@ -99,3 +100,9 @@ def test_saving_replaces_only_its_own_files(tmp_path):
 def test_bad_input_is_named(words, cause):
     with pytest.raises(InputError, match=cause):
         command.main(["expert", *words.split()])
+
+
+@pytest.mark.parametrize("call", [evaluate, watch])
+def test_a_name_in_place_of_an_agent_points_to_the_loader(call):
+    with pytest.raises(InputError, match=r"cannot be 'expert'.*load_agent"):
+        call("expert")
