@@ -48,13 +48,6 @@ def parse_layout(rows: LayoutSource) -> Layout:
     return _parse(rows, "layout")
 
 
-def read_layout(path: str | Path) -> list[str]:
-    """The rows of a text file, checked and tidied."""
-    lines = read_text(path).splitlines()
-    _parse(lines, str(path))
-    return [line.strip().upper() for line in lines if line.strip()]
-
-
 def _parse(lines: Iterable[str], source: str) -> Layout:
     rows: list[str] = []
     start = None

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from rc_gym.errors import InputError
-from rc_gym.layout import parse_layout, read_layout
+from rc_gym.layout import parse_layout
 
 ROWS = [".SWR", "@AW.", "TBW."]
 CELLS = [[0, 2, 4, 1], [0, 16, 4, 0], [8, 32, 4, 0]]
@@ -29,7 +29,8 @@ def test_rows_text_and_files_give_the_same_map(tmp_path):
 def test_files_as_people_save_them(tmp_path, saved):
     path = tmp_path / "map.txt"
     path.write_bytes(saved)
-    assert read_layout(path) == ROWS
+    layout, clean = parse_layout(path), parse_layout(ROWS)
+    assert (layout.cells.tolist(), layout.start) == (clean.cells.tolist(), clean.start)
 
 
 @pytest.mark.parametrize(
