@@ -63,10 +63,14 @@ class Config(Task):
     @field_validator("strategy")
     @classmethod
     def _normalise_strategy(cls, strategy: str) -> str:
+        """One spelling for each strategy, since a study's names and seeds come from it."""
         strategy = "".join(strategy.lower().split())
-        if strategy not in CONTROLS:
-            _parse_mix(strategy)
-        return strategy
+        if strategy in CONTROLS:
+            return strategy
+        shares = _parse_mix(strategy)
+        if len(shares) == 1:
+            return next(iter(shares))
+        return ",".join(f"{name}:{share}" for name, share in sorted(shares.items()))
 
     @property
     def teacher_shares(self) -> dict[str, float]:

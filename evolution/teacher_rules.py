@@ -2,16 +2,15 @@
 
 import functools
 import hashlib
+import inspect
 import re
 import traceback
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numba
 from numba import types
-from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
 from evolution.kernels.teachers import Birth
@@ -74,16 +73,23 @@ class TeacherRule:
 
 @functools.cache
 def _compile(rule: TeacherRule) -> Any:
-    choose = numba.njit(boundscheck=True)(_define(rule))
+    choose = _define(rule)
     try:
         choose.compile((_BIRTH,))
-    except NumbaError as error:
+    except Exception as error:  # not all of Numba's refusals are a `NumbaError`
         lines = [line.strip() for line in re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()]
-        cause = next(line for line in lines if line and not line.startswith("Failed in"))
+        causes = (line for line in lines if line and not line.startswith(("Failed in", "- ")))
+        cause = next(causes, type(error).__name__)
         raise InputError(f"Numba cannot compile the teacher rule: {cause}") from None
     result = choose.nopython_signatures[0].return_type
     if not isinstance(result, types.Integer):
         raise InputError(f"the teacher rule must always return a whole number, not {result}")
+    # Numba's own generators are seeded anew in each process, and no checkpoint holds them.
+    if re.search(r"numba_get_(np|py)_random_state", choose.inspect_llvm((_BIRTH,))):
+        raise InputError(
+            "the teacher rule uses random or np.random, so no seed could repeat the run; "
+            "use random_below or random_uniform from evolution.teacher_rules"
+        )
 
     def guarded(birth: Birth) -> int:
         # A `cfunc` would print an exception and return 0, which is a valid teacher.
@@ -95,7 +101,8 @@ def _compile(rule: TeacherRule) -> Any:
     return numba.cfunc(types.int64(_BIRTH))(guarded)
 
 
-def _define(rule: TeacherRule) -> Callable[..., Any]:
+def _define(rule: TeacherRule) -> Any:
+    """Run the source, and hand its functions to Numba, so that they can call each other."""
     names: dict[str, Any] = {"__name__": "teacher_rule"}
     try:
         exec(compile(rule.source, _FILE, "exec"), names)
@@ -108,8 +115,13 @@ def _define(rule: TeacherRule) -> Callable[..., Any]:
         ]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         raise InputError(f"the teacher rule fails at line {line}: {cause}") from None
-    function: Any = names.get(rule.function)
-    function = function.py_func if is_jitted(function) else function
-    if not hasattr(function, "__code__") or function.__code__.co_argcount != 1:
+    for name, value in names.items():
+        function = value.py_func if is_jitted(value) else value
+        if inspect.isfunction(function) and (
+            function.__globals__ is names or name == rule.function
+        ):
+            names[name] = numba.njit(boundscheck=True)(function)
+    choose: Any = names.get(rule.function)
+    if not is_jitted(choose) or choose.py_func.__code__.co_argcount != 1:
         raise InputError(f"the teacher rule's file defines no function {rule.function}(birth)")
-    return function  # type: ignore[no-any-return]
+    return choose

@@ -78,6 +78,11 @@ def test_a_mix_is_drawn_at_each_birth():
     assert stats.binomtest(int(by_winner), len(seen), 0.8).pvalue > 1e-3
 
 
+def test_a_strategy_has_one_spelling():
+    assert Config(strategy="Random:.20, fittest:8e-1").strategy == "fittest:0.8,random:0.2"
+    assert Config(strategy="oldest:1").strategy == "oldest"
+
+
 def test_imitation_has_its_probability():
     population = Population(Config(imitation_probability=0.25))
     for _ in range(300):
@@ -102,7 +107,7 @@ def test_imitation_only_makes_no_errors():
     ("strategy", "body"),
     [
         ("best-parent", "return birth.winner"),
-        ("random", "return random_below(birth, len(birth.wins))"),
+        ("random", "return anyone(birth)\ndef anyone(b): return random_below(b, len(b.wins))"),
     ],
 )
 def test_a_custom_rule_can_repeat_a_built_in_one(strategy, body):
@@ -122,6 +127,10 @@ def test_a_custom_rule_sees_ages_and_weights():
     [
         ("return -1", "returned -1, not an index from 0 to 99"),
         ("return birth.fitness[100]", "raised an error"),
+        ("return at(birth.wins)\ndef at(wins): return wins[100]", "raised an error"),
+        ("return np.random.randint(100)", "no seed could repeat"),
+        ("return one()\nimport random\ndef one(): return random.randrange(9)", "no seed could"),
+        ("import math; return 0", "cannot compile"),
         ("return 0.5", "whole number, not float64"),
         ("birth.wins[0] = 1; return 0", "cannot compile"),
         ("return (", "line 4: SyntaxError"),
