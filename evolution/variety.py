@@ -50,8 +50,14 @@ def mean_squared_distance(individuals: ArrayLike) -> float:
 
 
 def mismatch_distance(individuals: ArrayLike) -> float:
-    """The share of places in which two individuals differ, averaged over pairs."""
+    """The share of places in which two individuals differ, averaged over pairs.
+
+    An individual that is one string, such as "0110", has a place for each letter.
+    """
     rows = _rows(individuals)
+    if rows.dtype.kind in "US" and rows.shape[1] == 1:
+        rows = rows.view(f"{rows.dtype.kind}1")
+        rows = rows[:, : max(1, np.count_nonzero(rows, axis=1).max())]  # without NumPy's padding
     size, places = rows.shape
     if size < 2:
         return math.nan
@@ -65,15 +71,20 @@ def _codes(rows: NDArray[Any]) -> NDArray[Any]:
     if rows.dtype in (np.int8, np.uint8, np.bool_):
         codes: NDArray[np.uint8] = rows.view(np.uint8) - rows.min().view(np.uint8)
         return codes
-    columns = [np.unique(column, return_inverse=True)[1] for column in rows.T]
+    try:
+        columns = [np.unique(column, return_inverse=True)[1] for column in rows.T]
+    except TypeError:
+        raise InputError("individuals must be made of numbers or strings") from None
     return np.stack(columns, axis=1).astype(np.uint32)
 
 
 def _rows(individuals: ArrayLike) -> NDArray[Any]:
     try:
-        array = np.ascontiguousarray(individuals)
+        array = np.asarray(individuals, order="C")
     except ValueError:
         raise InputError("individuals must all have the same shape") from None
+    if array.ndim == 0:  # NumPy takes a generator or a set for one individual
+        raise InputError(f"individuals must be an array or list, not {type(individuals).__name__}")
     if array.size == 0:
         raise InputError("there are no individuals to measure")
     return array.reshape(len(array), -1)

@@ -62,7 +62,9 @@ def test_edge_cases_of_the_plain_functions():
     assert variety(np.array([0.0, -0.0], np.float32)) == 1
     assert variety([2**53, 2**53 + 1]) == 2
     assert math.isnan(mean_squared_distance([[1, 2]]))
-    for bad in ([], [[1], [1, 2]]):
+    assert mismatch_distance(np.array(["0110", "0111"], "U9")) == 0.25
+    assert mismatch_distance([["add", "x"], ["add", "y"]]) == 0.5
+    for bad in ([], [[1], [1, 2]], iter([1, 2]), {"a": 1, "b": 2}.values(), [object(), None]):
         with pytest.raises(InputError):
             variety(bad)
 
