@@ -47,13 +47,14 @@ def evolve(
     plan_run(folder, asked, teacher_rule)  # so that bad input leaves no folder behind
     with claiming(folder):
         plan = plan_run(folder, asked, teacher_rule)
+        run = RunFolder(folder, plan, teacher_rule, strategy_name(plan.strategy), 0)
         rows = read_summary(folder / SUMMARY_FILE)
         if any(row["tournaments"] == plan.tournaments for row in rows):
+            run.check_settings()
             display.say(f"Already finished: {plan.describe()}.")
         else:
             display.say(f"Evolving {plan.describe()}.")
             time_tournaments({"": plan}, teacher_rule, display.note)
-            run = RunFolder(folder, plan, teacher_rule, strategy_name(plan.strategy), 0)
             _drive(run, pace, display)
         _draw(folder)
     return folder

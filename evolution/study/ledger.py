@@ -15,7 +15,7 @@ from evolution.study.settings import (
     run_path,
 )
 from evolution.study.settings_files import read_conditions, write_conditions
-from evolution.study.summary import Row, read_summary, summary_line, write_summary
+from evolution.study.summary import Row, read_summary, same_cell, summary_line, write_summary
 from rc_gym.errors import InputError
 
 _REWRITE_SECONDS = 0.3
@@ -31,23 +31,23 @@ class Ledger:
         self._lines: dict[str, dict[int, bytes]] = {name: {} for name in conditions}
         self._finished: dict[str, set[int]] = {name: set() for name in conditions}
         for row in read_summary(folder / SUMMARY_FILE):
-            self._check(row)
-            self.enter(row)
+            self.enter(self._checked(row))
         self._unwritten, self._written_at = False, 0.0
 
-    def _check(self, row: Row) -> None:
+    def _checked(self, row: Row) -> Row:
         name, index = row["condition"], row["index"]
         condition = self.conditions.get(name)
-        if not (
+        if (
             condition
             and index in condition.indices
-            and row["seed"] == population_seed(condition.seed, name, index)
+            and same_cell(row["seed"], seed := population_seed(condition.seed, name, index))
             and row["tournaments"] <= condition.tournaments
         ):
-            raise InputError(
-                f"{self.folder / SUMMARY_FILE}: its row for {name}, index {index}, "
-                f"is not of the study in {STUDY_FILE}"
-            )
+            return row | {"seed": seed}
+        raise InputError(
+            f"{self.folder / SUMMARY_FILE}: its row for {name}, index {index}, "
+            f"is not of the study in {STUDY_FILE}"
+        )
 
     def enter(self, row: Row) -> None:
         name, index = row["condition"], row["index"]

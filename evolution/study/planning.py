@@ -68,7 +68,8 @@ def _for_new_run(asked: Table, rule: TeacherRule | None) -> Table:
 
 
 def plan_run(folder: Path, asked: Table, rule: TeacherRule | None) -> RunSettings:
-    if (folder.resolve().parent.parent / STUDY_FILE).is_file() and folder.name.isdigit():
+    place = folder.resolve()
+    if (place.parent.parent / STUDY_FILE).is_file() and place.name.isdigit():
         raise InputError(f"{folder} belongs to a study; go on with rcplus study")
     stored = read_run_settings(folder / RUN_FILE) if _is_ours(folder, RUN_FILE) else None
     settings = _resolve(RunSettings, asked if stored else _for_new_run(asked, rule), stored, rule)

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +13,21 @@ from evolution.study.settings import (
     STUDY_FILE,
     SUMMARY_FILE,
     RunSettings,
+    population_seed,
     run_path,
     strategy_name,
 )
 from evolution.study.settings_files import read_conditions, read_run_settings
-from evolution.study.summary import AGREEMENTS, COLUMNS, COUNTS, RATES, TIMES, Row, read_summary
+from evolution.study.summary import (
+    AGREEMENTS,
+    COLUMNS,
+    COUNTS,
+    RATES,
+    TIMES,
+    Row,
+    read_summary,
+    same_cell,
+)
 from rc_gym.errors import InputError
 
 
@@ -74,6 +84,7 @@ class _Sighting:
     condition: str
     settings: RunSettings | None
     index: int
+    seed: int
     row: Row | None
     folder: Path | None
 
@@ -87,14 +98,14 @@ def read_study(*paths: str | Path) -> Study:
     """Read study folders, run folders and summary files as one study.
 
     A population that several of them hold counts once. Run folders of one strategy are one
-    condition, numbered in the order given. A condition whose settings differ is refused.
+    condition, numbered in the order given and after any study's populations. A condition whose
+    settings differ is refused.
     """
     conditions: dict[str, RunSettings | None] = {}
     found: dict[tuple[str, int], _Sighting] = {}
-    lone_seeds: dict[str, list[int]] = {}
-    for path in map(Path, paths):
-        lone = (path / RUN_FILE).is_file()
-        for new in _in_run(path, lone_seeds) if lone else _in_study(path):
+    for path in sorted(map(Path, paths), key=_is_run):
+        lone = _is_run(path)
+        for new in [_in_run(path, found.values())] if lone else _in_study(path):
             name = new.condition
             known = conditions[name] = conditions.get(name) or new.settings
             old = found.setdefault((name, new.index), new)
@@ -129,21 +140,22 @@ def read_study(*paths: str | Path) -> Study:
 
 
 def _clash(one: Row, other: Row) -> bool:
-    if one["tournaments"] == other["tournaments"]:
-        return one != other
-    return bool(one["seed"] != other["seed"])
+    columns = COLUMNS if one["tournaments"] == other["tournaments"] else ["seed"]
+    return not all(same_cell(one[column], other[column]) for column in columns)
 
 
-def _in_run(folder: Path, seeds_by_name: dict[str, list[int]]) -> Iterator[_Sighting]:
+def _is_run(path: Path) -> bool:
+    return (path / RUN_FILE).is_file() and not (path / STUDY_FILE).is_file()
+
+
+def _in_run(folder: Path, earlier: Iterable[_Sighting]) -> _Sighting:
     settings = read_run_settings(folder / RUN_FILE)
     name = strategy_name(settings.strategy)
-    seeds = seeds_by_name.setdefault(name, [])
-    if settings.seed not in seeds:
-        seeds.append(settings.seed)
-    index = seeds.index(settings.seed)
+    indices = {each.seed: each.index for each in earlier if each.condition == name}
+    index = indices.get(settings.seed, max(indices.values(), default=-1) + 1)
     rows = _rows_in(folder)
     row = rows[0] | {"condition": name, "index": index} if rows else None
-    yield _Sighting(name, settings, index, row, _if_begun(folder))
+    return _Sighting(name, settings, index, settings.seed, row, _if_begun(folder))
 
 
 def _in_study(path: Path) -> Iterator[_Sighting]:
@@ -152,7 +164,8 @@ def _in_study(path: Path) -> Iterator[_Sighting]:
         for name, condition in read_conditions(path / STUDY_FILE).items():
             for index in condition.indices:
                 folder = _if_begun(run_path(path, name, index))
-                yield _Sighting(name, condition, index, rows.get((name, index)), folder)
+                seed = population_seed(condition.seed, name, index)
+                yield _Sighting(name, condition, index, seed, rows.get((name, index)), folder)
         return
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -160,7 +173,7 @@ def _in_study(path: Path) -> Iterator[_Sighting]:
     if not listed:
         raise InputError(f"{path}: holds no study, run or summary of a finished population")
     for row in listed:
-        yield _Sighting(row["condition"], None, row["index"], row, None)
+        yield _Sighting(row["condition"], None, row["index"], row["seed"], row, None)
 
 
 def _rows_in(folder: Path) -> list[Row]:

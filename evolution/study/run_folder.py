@@ -80,11 +80,20 @@ class RunFolder:
         self._progress = self._saved = progress
         self._cpu_seconds = self._rewind_timings()
 
-    def _read_checkpoint(self) -> _Progress:
+    def check_settings(self) -> None:
+        """Notice if `config.toml` was edited after the checkpoint was made."""
+        if (self.path / CHECKPOINT_FILE).exists():
+            self._read_state()
+
+    def _read_state(self) -> State:
         path = self.path / CHECKPOINT_FILE
         settings, state = read_saved(path)
         if difference := settings.difference(self.settings, ignore=["tournaments"]):
             raise InputError(f"{path}: made under other settings: {difference}")
+        return state
+
+    def _read_checkpoint(self) -> _Progress:
+        path, state = self.path / CHECKPOINT_FILE, self._read_state()
         held, size, crc = _take_mark(state, path)
         if held > self.settings.tournaments:
             raise InputError(f"{path}: tournaments is {held}, not {self.settings.tournaments}")

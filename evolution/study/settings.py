@@ -101,7 +101,7 @@ class Condition(RunSettings):
 
 
 def population_seed(study_seed: int, condition: str, index: int) -> int:
-    """The seed of a study's population. It has 48 bits, which a spreadsheet keeps exactly."""
+    """The seed of a study's population. It has 48 bits, which a float holds exactly."""
     name = np.frombuffer(hashlib.sha256(condition.encode()).digest(), "<u4").tolist()
     sequence = np.random.SeedSequence(study_seed, spawn_key=(*name, index))
     return int(sequence.generate_state(1, np.uint64)[0]) >> 16

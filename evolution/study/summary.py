@@ -81,11 +81,18 @@ def _value(column: str, text: str) -> str | float | None:
     if not text and (column in TIMES or column in AGREEMENTS):
         return None
     whole = column in COUNTS or column in TIMES
-    highest = MAPS[-1] if column == "highest_map" else math.inf if whole else 1
+    highest = MAPS[-1] if column == "highest_map" else 2**63 - 1 if whole else 1
     try:
-        number = int(text.removesuffix(".0")) if whole else float(text)
+        number = int(text) if whole and text.isdecimal() else float(text)
     except ValueError:
         number = math.nan
-    if not 0 <= number <= highest:
+    if not 0 <= number <= highest or (whole and number % 1):
         raise InputError(f"{column} cannot be {text!r:.40}")
-    return number
+    return int(number) if whole else number
+
+
+def same_cell(one: str | float | None, other: str | float | None) -> bool:
+    """Equal but for a spreadsheet's rounding: it saves a long seed as `1.63127E+14`."""
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return math.isclose(one, other, rel_tol=1e-5)
+    return one == other

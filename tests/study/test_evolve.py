@@ -113,6 +113,14 @@ def test_a_studys_population_is_reproduced_from_its_config(tmp_path):
     with pytest.raises(InputError, match="belongs to a study"):
         evolve(study / "oldest/0000", tournaments=2000)
 
+    # Read beside the study, it counts once, and a run with another seed counts as one more.
+    other = evolve(tmp_path / "b", config=config, seed=5, quiet=True)
+    joined = read_study(other, tmp_path / "a", study)
+    assert [(run.index, run.folder) for run in joined.runs] == [
+        (0, study / "oldest/0000"),
+        (1, other),
+    ]
+
 
 def test_an_extended_run_keeps_its_settings_and_equals_a_straight_one(run, tmp_path):
     evolve(run, tournaments=1234, quiet=True)
@@ -147,11 +155,12 @@ def test_a_changed_setting_is_refused_by_name(run, finished, change, message):
     assert results(run) == results(finished)
 
 
-def test_editing_the_stored_config_changes_no_run_midway(run):
+@pytest.mark.parametrize("tournaments", [1000, 2000])
+def test_an_edited_config_is_noticed_whether_or_not_work_is_left(run, tournaments):
     config = run / "config.toml"
     config.write_text(config.read_text().replace("passes = 1", "passes = 2"))
     with pytest.raises(InputError, match="other settings: passes is 1, not 2"):
-        evolve(run, tournaments=2000, quiet=True)
+        evolve(run, tournaments=tournaments, quiet=True)
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "config.toml", "history.csv", "study.toml"])

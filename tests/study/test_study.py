@@ -182,6 +182,15 @@ def test_a_summary_as_a_spreadsheet_saves_it(finished, tmp_path):
         read_study(file)
 
 
+def test_seeds_that_a_spreadsheet_rounded_are_read_and_restored(study, finished):
+    table = pd.read_csv(study / "summary.csv", dtype=str)
+    table["seed"] = table["seed"].map(lambda seed: f"{int(seed):.5E}")
+    table[:3].to_csv(study / "summary.csv", index=False)
+    assert len(read_study(study / "summary.csv", finished).summary) == 4
+    run_study(study, workers=1, quiet=True)
+    assert results(study) == results(finished)
+
+
 def test_conditions_sweeps_and_flags(tmp_path):
     text = """
         loss = "sum"
