@@ -11,7 +11,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evolution.config import Config
 from evolution.kernels import acting
 from evolution.kernels.network import BRAIN, ROW, load_weights, resolve_outputs
 from evolution.kernels.playing import KINDS_IN_PLAY, Arena, new_arena, play_courses, play_map
@@ -20,13 +19,13 @@ from rc_gym.agent import Agent, Insight, Plays, Policy
 from rc_gym.errors import InputError
 from rc_gym.files import read_text, replacing
 from rc_gym.kernels.compiling import Array, as_array, new_record
-from rc_gym.kernels.landscape import MAX_SIDE, current_heights
+from rc_gym.kernels.landscape import current_heights
 from rc_gym.kernels.layouts import MAPS, SIDE
 from rc_gym.kernels.observing import PLANES
-from rc_gym.kernels.rules import OUTCOMES
+from rc_gym.kernels.rules import MAX_SIDE, OUTCOMES
 from rc_gym.kernels.senses import INPUTS, OUTPUTS
 from rc_gym.layout import LayoutSource, parse_layout
-from rc_gym.task import Task
+from rc_gym.task import Drive, Task
 
 FORMAT, FORMAT_VERSION = "rc-gym animat", 1
 _COURSES_PER_CALL = 10_000  # keeps Ctrl-C prompt
@@ -60,7 +59,7 @@ class Animat(Agent):
     def __init__(self, weights: ArrayLike, iota: float = 15, task: Task | None = None) -> None:
         self.name = "animat"
         self.task = Task(**task.task_settings()) if task else Task()
-        self._iota = Config(iota=iota).iota
+        self._iota = Drive(iota=iota).iota
         self._weights = checked_weights(weights, "weights")
         self._brain = new_record(BRAIN)
         load_weights(self._brain, self._weights)

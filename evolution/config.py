@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from rc_gym.task import Task
+from rc_gym.task import Drive, Task
 
 ENGINE_VERSION = 1
 """Goes up whenever one seed would give another history."""
@@ -15,7 +15,7 @@ PUBLISHED_STRATEGIES = TEACHERS[:5]
 CONTROLS = ("none", "noise-only", "imitation-only")
 
 
-class Config(Task):
+class Config(Drive, Task):
     """A population's settings, the task's among them. The defaults are the published ones."""
 
     strategy: str = "best-parent"
@@ -46,8 +46,6 @@ class Config(Task):
     """Whether a child copies the teacher's tanh outputs or their -1, 0 and 1."""
     clip_learned: bool = False
     """Whether learned weights stay in [-1, 1]."""
-    iota: float = Field(default=15.0, ge=0.001, le=1000)
-    """The drive of a cell that attracts or repels."""
     copy_rate: float = Field(default=0.0, ge=0, le=1)
     """The share of children that are a copy of the winner's genotype, with no crossover or
     mutation."""

@@ -11,13 +11,13 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike
 
 from rc_gym.env import RCPlusEnv, Step
-from rc_gym.errors import InputError
 from rc_gym.games import Games, checked_actions
 from rc_gym.kernels.compiling import Array
 from rc_gym.kernels.landscape import LANDSCAPE, new_landscape
 from rc_gym.kernels.observing import Report
 from rc_gym.kernels.seat import CHOICES, step_seats
 from rc_gym.kernels.senses import OUTPUTS
+from rc_gym.task import Drive
 from rc_gym.vector import RCPlusVectorEnv
 
 _PHASES = np.array(["attractions", "hands"], object)
@@ -29,10 +29,8 @@ class AnimatGames(Games):
     default_observation = "inputs"
 
     def __init__(self, count: int, /, *, iota: float = 15, **settings: Any) -> None:
-        if not isinstance(iota, int | float | np.number) or not 0.001 <= iota <= 1000:
-            raise InputError(f"iota cannot be {iota!r:.60}: it must be from 0.001 to 1000")
         super().__init__(count, **settings)
-        self.iota = float(iota)
+        self.iota = Drive(iota=iota).iota
         self.action_space = spaces.MultiDiscrete([CHOICES] * OUTPUTS)
         self._landscape: Array | None = None
 

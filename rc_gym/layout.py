@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from rc_gym.errors import InputError
 from rc_gym.files import read_text
-from rc_gym.kernels.rules import GRASS, RESOURCE, STONE, TRAP, WATER, A, B
+from rc_gym.kernels.rules import GRASS, MAX_SIDE, RESOURCE, STONE, TRAP, WATER, A, B
 
 LETTERS = {".": GRASS, "R": RESOURCE, "S": STONE, "W": WATER, "T": TRAP, "A": A, "B": B}
 START = "@"
-MIN_SIDE, MAX_SIDE = 3, 128
+MIN_SIDE = 3
 
 LayoutSource: TypeAlias = Iterable[str] | str | Path
 

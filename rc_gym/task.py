@@ -1,4 +1,4 @@
-"""The task's numbers."""
+"""The task's numbers, and the landscape's."""
 
 from typing import Any, Literal
 
@@ -33,3 +33,10 @@ class Task(Options):
         """The task as the kernels take it."""
         numbers = self.task_settings()
         return new_record(TASK, put_down_anywhere=numbers.pop("put_down") == "anywhere", **numbers)
+
+
+class Drive(Options):
+    """The strength of an animat's landscape."""
+
+    iota: float = Field(default=15.0, ge=0.001, le=1000)
+    """The drive of a cell that attracts or repels."""

@@ -10,12 +10,11 @@ import numpy as np
 
 from rc_gym.kernels.compiling import Array, Record, inlined, new_record, subroutine
 from rc_gym.kernels.lanes import LANES, load, lowest_bit, members, store
-from rc_gym.kernels.rules import MOVE_X, MOVE_Y, MOVES
+from rc_gym.kernels.rules import MAX_SIDE, MOVE_X, MOVE_Y, MOVES
 from rc_gym.kernels.shortcuts import NOT_EVIDENT, evident_move
 from rc_gym.kernels.shunting import CAP, SCALE, SPREAD, TILES, offset, publish, settle
 from rc_gym.kernels.streams import scramble
 
-MAX_SIDE = 128
 _MAX_FIELD = (MAX_SIDE // TILES + 2) ** 2 * LANES
 _MAX_CHUNKS = MAX_SIDE**2 // LANES
 _MAX_REMEMBERED = 64
@@ -33,7 +32,7 @@ LANDSCAPE = np.dtype(
         ("strength", np.float32),
         ("up_to_date", np.bool_),
         *((name, np.int64) for name in ("width", "rows", "columns", "iterations", "field_size")),
-        *((name, np.int64) for name in ("capacity", "newest", "current", "computed")),
+        *((name, np.int64) for name in ("capacity", "newest", "current")),
     ],
     align=True,
 )
@@ -172,7 +171,6 @@ def _compute(landscape: Record, chunks: int, start: int) -> None:
             landscape.drive[slot] = drive * attracts
             landscape.spread[slot] = spread * attracts
     if all_signs & 0xFFFF:
-        landscape.computed += 1
         settle(landscape)
         publish(landscape, landscape.activity, start)
     else:

@@ -7,6 +7,8 @@ import numpy as np
 
 from rc_gym.kernels.compiling import Array, Record, inlined
 
+MAX_SIDE = 128
+
 GRASS, RESOURCE, STONE, WATER, TRAP, A, B = 0, 1, 2, 4, 8, 16, 32
 KINDS = 64
 RAFT = WATER | A | B
