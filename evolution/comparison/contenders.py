@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evolution.agents import CHAMPION_FILE, SCRIPTED, load_agent, locate
+from evolution.agents import CHAMPION_FILE, GREEDY, SCRIPTED, load_agent, locate
 from evolution.animat import Animat
 from evolution.study.reading import Run, read_study
 from evolution.study.settings import RUN_FILE, STUDY_FILE, strategy_name
@@ -22,6 +22,7 @@ from rc_gym.errors import InputError
 _SEES = {"features": "the flat features", "grid": "the whole grid", "inputs": "the 10 inputs"}
 _ANIMAT_SEES = "the 10 inputs; a landscape of the whole grid moves it"
 _CURVE_POINTS = 500
+_SEED_IN_NAME = re.compile(rf"[-_. ]*(seed[-_=]?)?\d+(?=({GREEDY})?$)")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def _name_of(pool: list[Contender]) -> str:
     names = [contender.agent.name for contender in pool]
     name = names[0]
     if len(set(names)) > 1:
-        stems = {re.sub(r"[-_. ]*(seed)?[-_=]?\d+", "", name) for name in names}
+        stems = {_SEED_IN_NAME.sub("", name) for name in names}
         name = (len(stems) == 1 and stems.pop()) or pool[0].pool_name
     # A name is also a cell of a spreadsheet, where a leading sign would start a formula.
     return re.sub(r"^\W+|[^\w .,:+=()-]", "", name) or "agent"

@@ -85,7 +85,8 @@ def learning_figure(curves: Mapping[str, list[pd.DataFrame]], summary: pd.DataFr
     looks, entries = _looks(summary), {}
     for panel, (cost, title) in zip(both, _COSTS.items(), strict=True):
         panel.set(xscale="log", xlabel=title, ylim=(-0.1, MAPS + 0.1))
-        panel.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
+        ticks = EngFormatter(sep="") if cost == "steps" else "{x:,g}"
+        panel.xaxis.set(major_formatter=ticks, minor_formatter=NullFormatter())
         for name, pool in curves.items():
             style: dict[str, Any] = {"color": looks[name].colour}
             # A curve is of the actions that were taken in training, which are not the greedy ones.
@@ -112,5 +113,5 @@ def _draw_curves(panel: Axes, pool: list[pd.DataFrame], cost: str, style: dict[s
         return
     grid = np.geomspace(first, max(first, spent.max()), 200)
     values = np.array([np.interp(grid, curve[cost], curve["maps_completed"]) for curve in pool])
-    panel.fill_between(grid, values.min(0), values.max(0), color=style["color"], alpha=0.15, lw=0)
+    panel.fill_between(grid, values.min(0), values.max(0), color=style["color"], alpha=0.08, lw=0)
     panel.plot(grid, values.mean(0), **style, markevery=[-1])

@@ -76,18 +76,18 @@ def test_every_agent_plays_the_evaluators_courses(evolved):
 
 def test_only_runs_that_differ_in_seed_alone_are_pooled(tmp_path, evolved):
     specs = [
-        copy_of_ppo(tmp_path / "shaped-1", seed=1),
+        copy_of_ppo(tmp_path / "a2c-1", seed=1),
         *evolved,
-        copy_of_ppo(tmp_path / "shaped-2", seed=2),
-        tmp_path / "shaped-2",
-        f"{tmp_path / 'shaped-2'}:greedy",
-        copy_of_ppo(tmp_path / "other" / "shaped", seed=3, curriculum=True),
+        copy_of_ppo(tmp_path / "a2c-2", seed=2),
+        tmp_path / "a2c-2",
+        f"{tmp_path / 'a2c-2'}:greedy",
+        copy_of_ppo(tmp_path / "other" / "a2c", seed=3, curriculum=True),
     ]
     summary = compare(specs, 5).summary()
-    expected = {"shaped": 2, "social": 2, "shaped-2:greedy": 1, "shaped (2)": 1}
+    expected = {"a2c": 2, "social": 2, "a2c-2:greedy": 1, "a2c (2)": 1}
     assert summary["runs"].to_dict() == expected
     assert summary["actions"].tolist() == ["sampled", "deterministic", "greedy", "sampled"]
-    assert summary["aids"]["shaped (2)"] == "progress reward, curriculum"
+    assert summary["aids"]["a2c (2)"] == "progress reward, curriculum"
     assert summary["sees"]["social"].startswith("the 10 inputs")
 
 
