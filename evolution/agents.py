@@ -1,5 +1,6 @@
 """Agents of every kind, by the name or the path that a user types."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -52,7 +53,10 @@ def load_agent(spec: str | Path) -> Agent:
         raise InputError(f"{spec}: no such file or folder, and not one of {_NAMES}")
     animat = Animat.load(path)
     if path.name == CHAMPION_FILE:
-        animat.name = path.resolve().parent.name
+        folder = path.resolve().parent
+        # Each condition of a study has a population 0000.
+        in_study = re.fullmatch(r"\d{4}", folder.name)
+        animat.name = f"{folder.parent.name}-{folder.name}" if in_study else folder.name
     return animat
 
 

@@ -60,6 +60,11 @@ class TrainedAgent(Agent):
     def scores(self, observations: NDArray[Any]) -> NDArray[np.float32]:
         """For a batch of observations, each choice's logit or, for DQN, its value."""
         values = observations.reshape(len(observations), -1).astype(np.float32, copy=False)
+        if values.shape[1] != (inputs := len(self._layers[0][0])):
+            raise InputError(
+                f"{self.name} takes an observation of {inputs} numbers, not {values.shape[1]}: "
+                "it plays only maps of the size that it trained on"
+            )
         for matrix, bias in self._layers[:-1]:
             values = np.maximum(values @ matrix + bias, 0)
         matrix, bias = self._layers[-1]

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+import gymnasium as gym
 import numpy as np
 import pytest
 import torch
@@ -103,6 +104,14 @@ def test_numpy_chooses_as_the_sb3_model_does(tmp_path, kind):
     observations = model.env.reset()
     expected, _ = model.predict(observations, deterministic=True)
     np.testing.assert_array_equal(agent.policy(agent.task, 0)(observations), expected)
+
+
+def test_an_agent_that_sees_the_grid_refuses_one_of_another_size():
+    settings = Training(observation="grid", n_envs=2, batch_size=64)
+    agent = TrainedAgent(settings, weights_of(make_model(settings)))
+    observation, _ = gym.make("RCPlus-v0", observation="grid", layout=["@.R", "...", "..."]).reset()
+    with pytest.raises(InputError, match="only maps of the size"):
+        agent.policy(agent.task, 0)(observation[np.newaxis])
 
 
 def uneven_model(settings):

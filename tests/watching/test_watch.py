@@ -156,6 +156,12 @@ def test_the_command_films_a_run_beside_an_expert_on_a_users_layout(tmp_path, ca
     assert load_agent("run").name == "run"
 
 
+def test_a_studys_champion_is_named_with_its_condition(tmp_path):
+    (tmp_path / "oldest" / "0003").mkdir(parents=True)
+    Animat(FORAGER).save("oldest/0003/champion.json")
+    assert load_agent("oldest/0003").name == "oldest-0003"
+
+
 def test_a_gif_replaces_only_its_own_kind(tmp_path):
     agent, layout, out = load_agent("expert"), ["@R.", "...", "..."], tmp_path / "a.gif"
     for courses in 1, 3:

@@ -1,0 +1,178 @@
+"""Apply the tests of plan.md to `study/`, print the numbers, and draw the page's figures."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+from follow_ups import RESTARTS
+
+from evolution.analysis import culture, outcomes, tables, variety
+from evolution.analysis.groups import Group, gather
+from evolution.analysis.statistics import (
+    Estimate,
+    mean,
+    mean_difference,
+    rate,
+    rate_difference,
+    rate_tests,
+)
+from evolution.analysis.style import styled
+from evolution.config import PUBLISHED_STRATEGIES
+from evolution.study.reading import read_study
+
+HERE = Path(__file__).parent
+POOLED = 20
+"""A pool takes this many populations of each condition, so that the large ones weigh no more."""
+SOCIAL = (*PUBLISHED_STRATEGIES, "mix")
+CONFORMIST = ("best-parent", "fittest", "oldest")
+UNDECIDED = "too few populations to tell"
+
+Groups = dict[str, Group]
+
+
+def pool(groups: Groups, names: Iterable[str]) -> pd.DataFrame:
+    return pd.concat(groups[name].rows.loc[lambda rows: rows["index"] < POOLED] for name in names)
+
+
+def achieving(rows: pd.DataFrame, map_number: int) -> tuple[int, int]:
+    return int((rows["highest_map"] >= map_number).sum()), len(rows)
+
+
+def show(label: str, estimate: Estimate, form: str = ".1%") -> Estimate:
+    print("  {}: {} ({} to {})".format(label, *(format(number, form) for number in estimate)))
+    return estimate
+
+
+def show_rate(label: str, count: tuple[int, int]) -> Estimate:
+    return show(f"{label}, {count[0]} of {count[1]}", rate(*count))
+
+
+def decide(claim: str, holds: bool, fails: bool) -> None:
+    print(f"{claim}: {'holds' if holds else 'fails' if fails else UNDECIDED}\n")
+
+
+def below_zero(claim: str, estimates: list[Estimate]) -> None:
+    decide(claim, all(each.high < 0 for each in estimates), any(each.low > 0 for each in estimates))
+
+
+def rafts(groups: Groups) -> None:
+    rates = {name: show_rate(f"map 5, {name}", each.achieving(5)) for name, each in groups.items()}
+    able = {name: int((each.rows["champion_5"] >= 0.5).sum()) for name, each in groups.items()}
+    print(f"  final champions that win half of map 5: {able}")
+    published = tables.published_counts().iloc[-1] / 100
+    never = [name for name in PUBLISHED_STRATEGIES if not rates[name].value]
+    ruled_out = any(rates[name].high < published[name] for name in never)
+    decide("Every strategy can reach and keep map 5", not never, ruled_out)
+
+    none = groups["none"].achieving(5)
+    for name, rows in ("best-parent", groups["best-parent"].rows), ("learners", learners(groups)):
+        p = rate_tests(achieving(rows, 5), none)["p_fisher"]
+        show(f"{name} minus none, p = {p:.3f}", rate_difference(achieving(rows, 5), none))
+    holds = not none[0] and rates["none"].high < 0.05
+    decide("Evolution alone never does", holds, bool(none[0] and able["none"]))
+
+
+def learners(groups: Groups) -> pd.DataFrame:
+    return pool(groups, PUBLISHED_STRATEGIES)
+
+
+def bridges(groups: Groups) -> None:
+    gaps = []
+    for number in 2, 3, 4:
+        taught, none = achieving(learners(groups), number), groups["none"].achieving(number)
+        label = f"map {number}, learners {taught} minus none {none}"
+        gaps.append(show(label, rate_difference(taught, none)))
+    worse, level = all(gap.high < 0 for gap in gaps), any(gap.low > -0.1 for gap in gaps)
+    decide("Learners are worse at maps 2 to 4", worse, level)
+
+
+def ranking(groups: Groups) -> None:
+    five = [groups[name] for name in PUBLISHED_STRATEGIES]
+    best, *others = sorted(five, key=lambda group: -rate(*group.achieving(5)).value)
+    leads = [
+        show(f"{best.name} minus {it.name}", rate_difference(best.achieving(5), it.achieving(5)))
+        for it in others
+    ]
+    clear = all(lead.low > 0 for lead in leads)
+    decide("No strategy is clearly best", not clear and leads[0].high < 0.2, clear)
+
+    tests = tables.independence_table({"the five": tables.highest_counts(five)})
+    print(tests.round(4).to_string())
+    p = tests.set_index("outcome")["p_permutation"]["highest map, 0 to 5"]
+    decide("The highest map depends on the strategy", p < 0.05, False)
+
+
+def timing(groups: Groups) -> None:
+    def sooner(names: tuple[str, ...], number: int, capped: bool) -> Estimate:
+        rest = [name for name in PUBLISHED_STRATEGIES if name not in names]
+        times = [
+            rows[f"achieved_{number}"].fillna(rows["tournaments"] if capped else float("nan"))
+            for rows in (pool(groups, names), pool(groups, rest))
+        ]
+        label = f"map {number}, {' and '.join(names)} minus the rest"
+        return show(label, mean_difference(*times)[0], ",.0f")
+
+    print("  earliest:", learners(groups).groupby("condition")["achieved_5"].min().to_dict())
+    below_zero("best-parent is first to map 5", [sooner(("best-parent",), 5, capped=True)])
+    gap = sooner(("youngest",), 5, capped=True)
+    decide("youngest is slow to map 5", gap.low > 0, gap.high < 0)
+    gaps = [sooner(("random", "oldest"), number, capped=False) for number in (4, 5)]
+    below_zero("random and oldest are quickest on average", gaps)
+
+
+def genes(groups: Groups) -> None:
+    final = pd.concat(groups[name].rows for name in SOCIAL).query("highest_map == 5")
+    restarts = pd.read_csv(HERE / "restarts.csv")
+    social = restarts[restarts["condition"].isin(SOCIAL)]
+    moments = {
+        "at the achievement": (social["genotypes"], social["phenotypes"]),
+        "at the end": (final["genotype_5"], final["population_5"]),
+    }
+    for when, (bare, taught) in moments.items():
+        show(f"{len(bare)} populations, phenotypes", mean(taught))
+        show("genotypes", mean(bare))
+        gap = show("genotypes minus half of phenotypes", mean(bare - taught / 2))
+        below_zero(f"The raft lives in phenotypes and not in genes, {when}", [gap])
+    for name in RESTARTS:
+        show_rate(f"kept, {name}", (social[f"{name}_kept"].sum(), len(social)))
+        show("  success", mean(social[f"{name}_success"]))
+    print()
+
+
+def conformity(groups: Groups) -> None:
+    distance = {name: variety.late_means(g, "behaviour_distance") for name, g in groups.items()}
+    for name, sample in distance.items():
+        show(f"behaviour_distance, {name}", mean(sample), ".2%")
+    pooled = pd.concat(distance[name][distance[name].index < POOLED] for name in CONFORMIST)
+    gap, alone = (
+        show(f"conformists minus {name}", mean_difference(pooled, distance[name])[0], ".2%")
+        for name in ("random", "noise-only")
+    )
+    below_zero("Conformist teachers reduce behavioural variety, against random teachers", [gap])
+    below_zero("Conformist teachers reduce behavioural variety, against no teacher", [alone])
+
+
+def draw(groups: list[Group]) -> None:
+    with styled():
+        figures = {
+            "achieved": outcomes.achievement_figure(groups, tables.achievement_table(groups)),
+            "times": outcomes.kaplan_meier_figure(groups, tables.kaplan_meier_table(groups)),
+            "genes": culture.skill_figure(groups),
+            "variety": variety.variety_figure(groups, variety.HEADLINES),
+        }
+        for name, figure in figures.items():
+            figure.savefig(HERE / f"{name}.png", dpi=150)
+
+
+def main() -> None:
+    study = read_study(HERE / "study")
+    groups = {group.name: group for group in gather(study)[0]}
+    print(f"{len(study.summary)} of {sum(study.planned.values())} populations, by highest map")
+    print(tables.highest_counts(list(groups.values())).T, end="\n\n")
+    for test in rafts, bridges, ranking, timing, genes, conformity:
+        test(groups)
+    draw(list(groups.values()))
+
+
+if __name__ == "__main__":
+    main()
