@@ -90,9 +90,16 @@ def _multiply_add(builder: Any, *operands: Any) -> Any:
     return builder.call(function, operands)
 
 
+def _unsigned_minimum(builder: Any, *operands: Any) -> Any:
+    a, b = (builder.bitcast(each, ir.VectorType(ir.IntType(32), LANES)) for each in operands)
+    return builder.bitcast(builder.select(builder.icmp_unsigned("<", a, b), a, b), _FLOATS)
+
+
 filled = _operation(lambda _builder, a: a)
 minimum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 maximum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+# Floats with no sign order as their bits do, and comparing those leaves the CPU's adders free.
+unsigned_minimum = _operation(lambda builder, a, b: _unsigned_minimum(builder, a, b))
 # The lanes where a > b: as 1.0 among zeros, and as the bits of an integer.
 ones_above = _operation(
     lambda builder, a, b: builder.uitofp(builder.fcmp_ordered(">", a, b), _FLOATS)

@@ -14,10 +14,10 @@ from rc_gym.kernels.lanes import (
     exact_multiply_add,
     fence,
     load,
-    minimum,
     ones_above,
     shuffler,
     store,
+    unsigned_minimum,
 )
 
 TILES = 4
@@ -89,7 +89,7 @@ def _sweep(
             x = exact_multiply_add(
                 around, load(landscape.spread, here), load(landscape.drive, here)
             )
-            store(new, here, minimum(x, CAP) if capped else x)
+            store(new, here, unsigned_minimum(x, CAP) if capped else x)
             above, sides, level = level, next_sides, below
 
 
