@@ -8,6 +8,7 @@ from rc_gym.kernels.compiling import Array, inlined, kernel
 from rc_gym.kernels.lanes import Lanes, maximum, minimum
 from rc_gym.kernels.streams import uniform
 
+_FLAT = np.float32(7.6)
 _LOG_2 = 0.6931471805599453
 _ROOT_HALF = 0.7071067811865476
 
@@ -15,8 +16,9 @@ _ROOT_HALF = 0.7071067811865476
 @inlined
 def tanh(x: Lanes) -> Lanes:
     """Within 7e-7 of tanh and below 1 in size: a minimax fit of degree 7 over 8 on [0, 7.6]."""
-    x = minimum(maximum(x, -7.6), 7.6)
-    x2 = x * x
+    # Squares below the floor add nothing, and their powers would be denormal, which is slow.
+    x2 = minimum(maximum(x * x, 1e-9), _FLAT * _FLAT)
+    x = minimum(maximum(x, -_FLAT), _FLAT)
     x4 = x2 * x2
     above = (x2 * 0.12949455 + 0.9999996) + x4 * (x2 * 1.1730942e-05 + 0.0029773514)
     below = (x2 * 0.4628263 + 1) + x4 * ((x2 * 0.00024249451 + 0.023921201) + x4 * 2.559604e-07)
