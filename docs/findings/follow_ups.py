@@ -21,6 +21,8 @@ RESTARTS = {
     "neither": {"imitation_probability": 0, "transcription_errors": 0},
 }
 RESTART_TOURNAMENTS = 20_000
+EARLY_TOURNAMENTS = 500
+"""By now nearly all founders are gone, and selection has had little time to find the raft anew."""
 LAGS = (100_000, 10_000)
 ORDERS = 20
 LAYOUTS = np.arange(100, dtype=np.uint64)
@@ -42,7 +44,9 @@ def restarts(run: Path) -> Iterator[dict[str, float]]:
     }
     for name, changes in RESTARTS.items():
         population = Population(config.replace(**changes), saved.genotypes, saved.phenotypes)
-        best = population.run(RESTART_TOURNAMENTS)["best_fitness"]
+        population.run(EARLY_TOURNAMENTS)
+        row[f"{name}_early"] = raft_rate(population.phenotypes, config)
+        best = population.run(RESTART_TOURNAMENTS - EARLY_TOURNAMENTS)["best_fitness"]
         row[f"{name}_kept"] = int((best[-RECORDS_TO_ACHIEVE:] == 5).all())
         row[f"{name}_success"] = raft_rate(population.phenotypes, config)
     yield row

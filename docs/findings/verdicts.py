@@ -135,6 +135,7 @@ def genes(groups: Groups) -> None:
         below_zero(f"The raft lives in phenotypes and not in genes, {when}", [gap])
     for name in RESTARTS:
         show_rate(f"kept, {name}", (social[f"{name}_kept"].sum(), len(social)))
+        show("  early success", mean(social[f"{name}_early"]))
         show("  success", mean(social[f"{name}_success"]))
     print()
 
