@@ -129,14 +129,14 @@ def genes(groups: Groups) -> None:
         "at the end": (final["genotype_5"], final["population_5"]),
     }
     for when, (bare, taught) in moments.items():
-        show(f"{len(bare)} populations, phenotypes", mean(taught))
-        show("genotypes", mean(bare))
+        show(f"{len(bare)} populations, phenotypes", mean(taught).within(0, 1))
+        show("genotypes", mean(bare).within(0, 1))
         gap = show("genotypes minus half of phenotypes", mean(bare - taught / 2))
         below_zero(f"The raft lives in phenotypes and not in genes, {when}", [gap])
     for name in RESTARTS:
         show_rate(f"kept, {name}", (social[f"{name}_kept"].sum(), len(social)))
-        show("  early success", mean(social[f"{name}_early"]))
-        show("  success", mean(social[f"{name}_success"]))
+        show("  early success", mean(social[f"{name}_early"]).within(0, 1))
+        show("  success", mean(social[f"{name}_success"]).within(0, 1))
     print()
 
 
