@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # What these print is the docs' own figures, and takes minutes or hours.
-LONG = ("rcplus benchmark", "docs/")
+LONG = ("rcplus benchmark", "docs/", "runs/confirmation")
 
 
 def shrunk(command):
