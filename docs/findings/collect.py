@@ -10,7 +10,9 @@ from pathlib import Path
 import pandas as pd
 from follow_ups import RAFT_FILE, distances, restarts
 
+from evolution.agents import CHAMPION_FILE
 from evolution.study.reading import Run, read_study
+from evolution.study.settings import STUDY_FILE, SUMMARY_FILE
 
 HERE = Path(__file__).parent
 KEPT = HERE / "study"
@@ -33,7 +35,7 @@ def collect(run: Run, kept: Path) -> None:
     kept.mkdir(parents=True, exist_ok=True)
     if (run.folder / RAFT_FILE).exists():
         follow_up(run)
-        shutil.copy(run.folder / "champion.json", kept)
+        shutil.copy(run.folder / CHAMPION_FILE, kept)
         if not any(kept.parent.glob(f"*/{RAFT_FILE}")):
             shutil.copy(run.folder / RAFT_FILE, kept)
     # The history comes last, since it marks the population as collected.
@@ -43,13 +45,13 @@ def collect(run: Run, kept: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    summary = (folder / "summary.csv").read_bytes()  # first, so that no row lacks its history
+    summary = (folder / SUMMARY_FILE).read_bytes()  # first, so that no row lacks its history
     for run in read_study(folder).runs:
         kept = KEPT / run.folder.relative_to(folder)
         if run.finished and not (kept / "history.csv").exists():
             collect(run, kept)
-    shutil.copy(folder / "study.toml", KEPT)
-    (KEPT / "summary.csv").write_bytes(summary)
+    shutil.copy(folder / STUDY_FILE, KEPT)
+    (KEPT / SUMMARY_FILE).write_bytes(summary)
 
 
 if __name__ == "__main__":

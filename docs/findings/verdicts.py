@@ -1,6 +1,7 @@
 """Apply the tests of plan.md to `study/`, print the numbers, and draw the page's figures."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -30,12 +31,11 @@ UNDECIDED = "too few populations to tell"
 Groups = dict[str, Group]
 
 
-def pool(groups: Groups, names: Iterable[str]) -> pd.DataFrame:
-    return pd.concat(groups[name].rows.loc[lambda rows: rows["index"] < POOLED] for name in names)
-
-
-def achieving(rows: pd.DataFrame, map_number: int) -> tuple[int, int]:
-    return int((rows["highest_map"] >= map_number).sum()), len(rows)
+def pool(groups: Groups, names: Sequence[str]) -> Group:
+    """Several conditions as one group, with their summary rows alone."""
+    rows = pd.concat(groups[name].rows for name in names)
+    rows = rows[rows["index"] < POOLED]
+    return replace(groups[names[0]], name="pool", settings=None, rows=rows, histories={})
 
 
 def show(label: str, estimate: Estimate, form: str = ".1%") -> Estimate:
@@ -65,21 +65,21 @@ def rafts(groups: Groups) -> None:
     decide("Every strategy can reach and keep map 5", not never, ruled_out)
 
     none = groups["none"].achieving(5)
-    for name, rows in ("best-parent", groups["best-parent"].rows), ("learners", learners(groups)):
-        p = rate_tests(achieving(rows, 5), none)["p_fisher"]
-        show(f"{name} minus none, p = {p:.3f}", rate_difference(achieving(rows, 5), none))
+    for name, group in ("best-parent", groups["best-parent"]), ("learners", learners(groups)):
+        p = rate_tests(group.achieving(5), none)["p_fisher"]
+        show(f"{name} minus none, p = {p:.3f}", rate_difference(group.achieving(5), none))
     holds = not none[0] and rates["none"].high < 0.05
     decide("Evolution alone never does", holds, bool(none[0] and able["none"]))
 
 
-def learners(groups: Groups) -> pd.DataFrame:
+def learners(groups: Groups) -> Group:
     return pool(groups, PUBLISHED_STRATEGIES)
 
 
 def bridges(groups: Groups) -> None:
     gaps = []
     for number in 2, 3, 4:
-        taught, none = achieving(learners(groups), number), groups["none"].achieving(number)
+        taught, none = learners(groups).achieving(number), groups["none"].achieving(number)
         label = f"map {number}, learners {taught} minus none {none}"
         gaps.append(show(label, rate_difference(taught, none)))
     worse, level = all(gap.high < 0 for gap in gaps), any(gap.low > -0.1 for gap in gaps)
@@ -105,14 +105,12 @@ def ranking(groups: Groups) -> None:
 def timing(groups: Groups) -> None:
     def sooner(names: tuple[str, ...], number: int, capped: bool) -> Estimate:
         rest = [name for name in PUBLISHED_STRATEGIES if name not in names]
-        times = [
-            rows[f"achieved_{number}"].fillna(rows["tournaments"] if capped else float("nan"))
-            for rows in (pool(groups, names), pool(groups, rest))
-        ]
+        arrivals = (pool(groups, side).arrivals(number) for side in (names, rest))
+        times = [achieved.fillna(ends) if capped else achieved for achieved, ends in arrivals]
         label = f"map {number}, {' and '.join(names)} minus the rest"
         return show(label, mean_difference(*times)[0], ",.0f")
 
-    print("  earliest:", learners(groups).groupby("condition")["achieved_5"].min().to_dict())
+    print("  earliest:", learners(groups).rows.groupby("condition")["achieved_5"].min().to_dict())
     below_zero("best-parent is first to map 5", [sooner(("best-parent",), 5, capped=True)])
     gap = sooner(("youngest",), 5, capped=True)
     decide("youngest is slow to map 5", gap.low > 0, gap.high < 0)
@@ -121,7 +119,7 @@ def timing(groups: Groups) -> None:
 
 
 def genes(groups: Groups) -> None:
-    final = pd.concat(groups[name].rows for name in SOCIAL).query("highest_map == 5")
+    final = pd.concat(each.rows for each in culture.achievers([groups[name] for name in SOCIAL]))
     restarts = pd.read_csv(HERE / "restarts.csv")
     social = restarts[restarts["condition"].isin(SOCIAL)]
     moments = {
