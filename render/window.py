@@ -21,6 +21,7 @@ class Window:
 
     def __init__(self) -> None:
         self._picture: pygame.Surface | None = None
+        self._keys_down: set[int] = set()
 
     @staticmethod
     def can_be_seen() -> bool:
@@ -54,7 +55,10 @@ class Window:
             event = pygame.event.wait(left) if left > 0 else pygame.event.poll()
             if event.type == pygame.QUIT:
                 return CLOSE
-            if event.type == pygame.KEYDOWN:
+            if event.type == pygame.KEYUP:
+                self._keys_down.discard(event.key)
+            if event.type == pygame.KEYDOWN and not self._is_stale_repeat(event.key):
+                self._keys_down.add(event.key)
                 return pygame.key.name(event.key)
             if event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWEXPOSED):
                 self._repaint()
@@ -63,7 +67,13 @@ class Window:
 
     def close(self) -> None:
         self._picture = None
+        self._keys_down.clear()
         pygame.display.quit()
+
+    def _is_stale_repeat(self, key: int) -> bool:
+        """A timer repeats a key until its release is read, which a busy program does late."""
+        pygame.event.pump()
+        return key in self._keys_down and not pygame.key.get_pressed()[key]
 
     def _repaint(self) -> None:
         screen, picture = pygame.display.get_surface(), self._picture

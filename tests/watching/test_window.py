@@ -105,6 +105,41 @@ def test_watch_pauses_steps_changes_speed_and_course(desktop):
     assert desktop.leave() == ""
 
 
+BUSY_AFTER_A_KEY = """
+import time, numpy
+from render.window import Window
+window, frame = Window(), numpy.zeros((99, 99, 3), "uint8")
+window.show(frame, "")
+window.key()
+print("ready", flush=True)
+keys = [window.key()]
+print("busy", flush=True)
+time.sleep(1.5)
+keys += iter(lambda: window.key(time.monotonic() + 0.2), None)
+print("awake", flush=True)
+while (key := window.key()) != "escape":
+    keys.append(key)
+    window.show(frame, f"{len(keys)} keys")
+print(*keys)
+"""
+
+
+def test_only_a_held_key_repeats_when_the_program_is_busy(desktop):
+    desktop.start("-c", BUSY_AFTER_A_KEY)
+    said = desktop.program.stdout
+    desktop.xdotool("key", "a")
+    assert "ready\n" in said
+    desktop.xdotool("keydown", "n")
+    assert "busy\n" in said
+    desktop.xdotool("keyup", "n")
+    assert "awake\n" in said
+    desktop.xdotool("keydown", "p")
+    desktop.until(lambda: re.match(r"\d\d+ keys", desktop.xdotool("getwindowname", desktop.window)))
+    desktop.xdotool("keyup", "p")
+    first, *others = desktop.leave().splitlines()[-1].split()
+    assert (first, set(others)) == ("n", {"p"})
+
+
 def test_play_builds_a_bridge_and_then_drowns(desktop, tmp_path):
     (tmp_path / "map.txt").write_text("@.W.\n.SWR\n..W.\n")
     desktop.start("-m", "rcplus", "play", "--layout", str(tmp_path / "map.txt"))
