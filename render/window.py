@@ -42,6 +42,9 @@ class Window:
             desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0]).scale_by(0.9)
             place = picture.get_rect()
             size = place.size if place.fit(desktop).width > place.width else place.fit(desktop).size
+            if pygame.display.get_driver() == "x11":
+                # Else SDL swaps the new window for an OpenGL one: it flickers, and keys get lost.
+                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
             pygame.display.set_mode(size, pygame.RESIZABLE)
             pygame.key.set_repeat(300, 70)
         self._picture = picture

@@ -16,9 +16,8 @@ from evolution.agents import load_agent
 from rc_gym.replays import Replay
 from rc_gym.task import Task
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
+TOOLS = "Xvfb", "xdotool", "xev", "xwininfo"
+pytestmark = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}")
 
 PATIENCE = 120  # seconds, since a cold start compiles the kernels
 
@@ -39,14 +38,18 @@ class Desktop:
         self.window = self.until(lambda: self.xdotool(*search))
         self.xdotool("windowfocus", "--sync", self.window)
 
-    def xdotool(self, *words):
-        done = subprocess.run(["xdotool", *words], env=self.environment, capture_output=True)
+    def ask(self, *words):
+        done = subprocess.run(words, env=self.environment, capture_output=True)
         return done.stdout.decode().strip()
+
+    def xdotool(self, *words):
+        return self.ask("xdotool", *words)
 
     def until(self, look, seconds=PATIENCE):
         deadline = time.monotonic() + seconds
         while not (found := look()):
-            assert self.program.poll() is None and time.monotonic() < deadline
+            assert self.program is None or self.program.poll() is None
+            assert time.monotonic() < deadline
             time.sleep(0.05)
         return found
 
@@ -103,6 +106,16 @@ def test_watch_pauses_steps_changes_speed_and_course(desktop):
     desktop.press("Up Up", "step 3, 128 steps/s, paused")
     desktop.press("space", r"course (?![01],).*steps/s$")
     assert desktop.leave() == ""
+
+
+def test_the_first_window_to_appear_is_the_one_that_stays(desktop):
+    words = "xev", "-root", "-event", "substructure"
+    log = subprocess.Popen(words, env=desktop.environment, stdout=subprocess.PIPE, text=True)
+    desktop.until(lambda: "SubstructureNotify" in desktop.ask("xwininfo", "-root", "-events"))
+    desktop.start("-m", "rcplus", "play")
+    desktop.press("s", "step 1$")
+    log.terminate()
+    assert log.communicate()[0].count("MapNotify") == 1
 
 
 BUSY_AFTER_A_KEY = """
