@@ -133,9 +133,16 @@ def genes(groups: Groups) -> None:
         below_zero(f"The raft lives in phenotypes and not in genes, {when}", [gap])
     for name in RESTARTS:
         show_rate(f"kept, {name}", (social[f"{name}_kept"].sum(), len(social)))
+        show_rate("  kept by most animats", ((social[f"{name}_success"] >= 0.5).sum(), len(social)))
         show("  early success", mean(social[f"{name}_early"]).within(0, 1))
         show("  success", mean(social[f"{name}_success"]).within(0, 1))
     print()
+
+
+def distances() -> None:
+    rows = pd.read_csv(HERE / "distances.csv")
+    print("From an earlier champion to the first raft builder, under none")
+    print(rows[rows["builder_raft"] >= 0.5].to_string(index=False), end="\n\n")
 
 
 def conformity(groups: Groups) -> None:
@@ -170,6 +177,7 @@ def main() -> None:
     print(tables.highest_counts(list(groups.values())).T, end="\n\n")
     for test in rafts, bridges, ranking, timing, genes, conformity:
         test(groups)
+    distances()
     draw(list(groups.values()))
 
 
