@@ -24,6 +24,8 @@ from evolution.study.reading import read_study
 HERE = Path(__file__).parent
 POOLED = 20
 """A pool takes this many populations of each condition, so that the large ones weigh no more."""
+SETTLED = 100_000
+"""Tournaments at map 4, after which a population counts as settled on bridges."""
 SOCIAL = (*PUBLISHED_STRATEGIES, "mix")
 CONFORMIST = ("best-parent", "fittest", "oldest")
 UNDECIDED = "too few populations to tell"
@@ -139,6 +141,16 @@ def genes(groups: Groups) -> None:
     print()
 
 
+def escapes(groups: Groups) -> None:
+    """Not planned: rafts among the populations that had settled on bridges."""
+    for name, group in groups.items():
+        rows = group.rows
+        bridging = rows["achieved_5"].fillna(rows["tournaments"]) - rows["achieved_4"]
+        rafted = rows["achieved_5"][bridging > SETTLED].notna()
+        print(f"  rafts after bridges, {name}: {rafted.sum()} of {len(rafted)}")
+    print()
+
+
 def distances() -> None:
     rows = pd.read_csv(HERE / "distances.csv")
     print("From an earlier champion to the first raft builder, under none")
@@ -175,7 +187,7 @@ def main() -> None:
     groups = {group.name: group for group in gather(study)[0]}
     print(f"{len(study.summary)} of {sum(study.planned.values())} populations, by highest map")
     print(tables.highest_counts(list(groups.values())).T, end="\n\n")
-    for test in rafts, bridges, ranking, timing, genes, conformity:
+    for test in rafts, bridges, ranking, timing, genes, conformity, escapes:
         test(groups)
     distances()
     draw(list(groups.values()))
