@@ -144,9 +144,9 @@ def genes(groups: Groups) -> None:
 def escapes(groups: Groups) -> None:
     """Not planned: rafts among the populations that had settled on bridges."""
     for name, group in groups.items():
-        rows = group.rows
-        bridging = rows["achieved_5"].fillna(rows["tournaments"]) - rows["achieved_4"]
-        rafted = rows["achieved_5"][bridging > SETTLED].notna()
+        bridge, _ = group.arrivals(4)
+        raft, ends = group.arrivals(5)
+        rafted = raft[raft.fillna(ends) - bridge > SETTLED].notna()
         print(f"  rafts after bridges, {name}: {rafted.sum()} of {len(rafted)}")
     print()
 
