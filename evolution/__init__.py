@@ -1,7 +1,6 @@
 """Animats for RC+, and their evolution with transcription errors and imitation."""
 
-from evolution.animat import Animat
-from evolution.config import Config
-from evolution.population import Population
+import lazy_loader
 
-__all__ = ["Animat", "Config", "Population"]
+# The public names are listed in `__init__.pyi`, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

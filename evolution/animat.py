@@ -15,16 +15,18 @@ from evolution.kernels import acting
 from evolution.kernels.network import BRAIN, ROW, load_weights, resolve_outputs
 from evolution.kernels.playing import KINDS_IN_PLAY, Arena, new_arena, play_courses, play_map
 from evolution.weights import checked_weights
-from rc_gym.agent import Agent, Insight, Plays, Policy
+from rc_gym.agent import Agent
 from rc_gym.errors import InputError
-from rc_gym.files import read_text, replacing
-from rc_gym.kernels.compiling import Array, as_array, new_record
-from rc_gym.kernels.landscape import current_heights
-from rc_gym.kernels.layouts import MAPS, SIDE
-from rc_gym.kernels.observing import PLANES
-from rc_gym.kernels.rules import MAX_SIDE, OUTCOMES
-from rc_gym.kernels.senses import INPUTS, OUTPUTS
+from rc_gym.kernels.jit.compiling import Array, as_array, new_record
+from rc_gym.kernels.landscape.steering import current_heights
+from rc_gym.kernels.world.observing import PLANES
+from rc_gym.kernels.world.placing import MAPS, SIDE
+from rc_gym.kernels.world.rules import MAX_SIDE, OUTCOMES
+from rc_gym.kernels.world.senses import INPUTS, OUTPUTS
 from rc_gym.layout import LayoutSource, parse_layout
+from rc_gym.pictures.snapshot import Insight
+from rc_gym.rollouts import Plays, Policy
+from rc_gym.storage.files import read_text, replacing
 from rc_gym.task import Drive, Task
 
 FORMAT, FORMAT_VERSION = "rc-gym animat", 1

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from evolution.kernels.measures import read_behaviour
 from evolution.kernels.network import BRAIN, FIRST_OUTPUT_WEIGHT, HIDDEN
 from evolution.kernels.playing import KINDS_IN_PLAY, PILES
-from rc_gym.kernels.compiling import new_record
-from rc_gym.kernels.lanes import LANES
-from rc_gym.kernels.rules import HANDS, KINDS, RESOURCE, STONE, TRAP, WATER, A, B, objects_of
-from rc_gym.kernels.senses import INPUTS, inputs_of
+from rc_gym.kernels.jit.compiling import new_record
+from rc_gym.kernels.jit.lanes import LANES
+from rc_gym.kernels.world.rules import HANDS, KINDS, RESOURCE, STONE, TRAP, WATER, A, B, objects_of
+from rc_gym.kernels.world.senses import INPUTS, inputs_of
 from rc_gym.task import Task
 
 _OUTPUTS = (*KINDS_IN_PLAY, KINDS, KINDS + 1, KINDS + 2)

@@ -12,8 +12,8 @@ from evolution.kernels.network import load_weights
 from evolution.kernels.playing import new_arena, play_courses, score_courses
 from evolution.population import Population
 from evolution.weights import checked_weights
-from rc_gym.kernels.layouts import MAPS, SIDE
-from rc_gym.kernels.rules import OUTCOMES
+from rc_gym.kernels.world.placing import MAPS, SIDE
+from rc_gym.kernels.world.rules import OUTCOMES
 
 # Far from the courses of evaluation, which count up from 0.
 _FIRST_SELECTION_COURSE = 2**40

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rc_gym.kernels.layouts import MAPS
+from rc_gym.kernels.world.placing import MAPS
 
 RECORDS_TO_ACHIEVE = 11
 

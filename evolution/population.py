@@ -12,17 +12,17 @@ from evolution.config import Config
 from evolution.kernels.genetics import found, transcribe
 from evolution.kernels.network import WEIGHTS
 from evolution.kernels.playing import new_arena
+from evolution.kernels.settings import settings_record
 from evolution.kernels.state import COPIED, NO_FITNESS, TALLY, Animats
 from evolution.kernels.tournament import hold_tournaments, new_child
 from evolution.milestones import Milestones
 from evolution.records import Recorder
-from evolution.settings import settings_record
 from evolution.teacher_rules import TeacherRule
 from evolution.weights import checked_weights
 from rc_gym.errors import InputError
-from rc_gym.kernels.compiling import as_array, new_record
-from rc_gym.kernels.layouts import MAPS
-from rc_gym.kernels.streams import new_stream
+from rc_gym.kernels.jit.compiling import as_array, new_record
+from rc_gym.kernels.jit.streams import new_stream
+from rc_gym.kernels.world.placing import MAPS
 
 # A kernel cannot be interrupted, so one call takes at most this many steps of play and lessons.
 _STEPS_PER_CALL = 1_000_000

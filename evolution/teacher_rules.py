@@ -15,8 +15,8 @@ from numba.extending import is_jitted
 
 from evolution.kernels.teachers import Birth
 from rc_gym.errors import InputError
-from rc_gym.files import read_text
-from rc_gym.kernels import streams
+from rc_gym.kernels.jit import streams
+from rc_gym.storage.files import read_text
 
 __all__ = ["Birth", "TeacherRule", "random_below", "random_uniform"]
 

@@ -3,6 +3,10 @@
 from typing import Any
 
 import gymnasium
+import lazy_loader
+
+# The public names are listed in `__init__.pyi`, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def _register(name: str, env: str, vector_env: str, **settings: Any) -> None:
@@ -17,10 +21,12 @@ def _register(name: str, env: str, vector_env: str, **settings: Any) -> None:
     )
 
 
-_DIRECT = "rc_gym.env:RCPlusEnv", "rc_gym.vector:RCPlusVectorEnv"
+_DIRECT = "rc_gym.envs.env:RCPlusEnv", "rc_gym.envs.vector:RCPlusVectorEnv"
 
 _register("RCPlus-v0", *_DIRECT)
 for _map in range(1, 6):
     _register(f"RCPlus-Map{_map}-v0", *_DIRECT, maps=(_map,))
 _register("RC-v0", *_DIRECT, maps=(1, 2, 3, 4), raft_parts=False)
-_register("RCPlus-Animat-v0", "rc_gym.animat_env:AnimatEnv", "rc_gym.animat_env:AnimatVectorEnv")
+_register(
+    "RCPlus-Animat-v0", "rc_gym.envs.animat_env:AnimatEnv", "rc_gym.envs.animat_env:AnimatVectorEnv"
+)

@@ -1,41 +1,15 @@
 """What `watch`, `evaluate` and `compare` need from an agent of any kind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rc_gym.errors import InputError
+from rc_gym.pictures.snapshot import Insight
+from rc_gym.rollouts import Plays, Policy, play_in_vector_env
 from rc_gym.task import Task
-
-Policy = Callable[[NDArray[Any]], NDArray[Any]]
-
-
-@dataclass(frozen=True)
-class Plays:
-    """One map, played once on each of several courses."""
-
-    outcomes: NDArray[np.int8]
-    """For each course, an index into `rules.OUTCOMES`."""
-    steps: NDArray[np.int32]
-    """For each course, the steps taken."""
-    visits: NDArray[np.int64]
-    """For each cell `[y, x]`, how often a step ended there after a move, over all courses."""
-
-
-@dataclass(frozen=True)
-class Insight:
-    """Why an animat moves as it does, at one moment."""
-
-    landscape: NDArray[np.float64]
-    """The activity of each cell `[y, x]`: negative where it repels, and 15 at most."""
-    attracts: tuple[int, ...]
-    """The bit masks of the cells that attract, among those that can occur in play."""
-    repels: tuple[int, ...]
-    """The same, for those that repel."""
 
 
 class Agent(ABC):
@@ -62,9 +36,9 @@ class Agent(ABC):
 
     def play_map(self, task: Task, map_number: int, courses: NDArray[np.uint64]) -> Plays:
         """Play one map of each course. An agent may override this with a faster equal."""
-        from rc_gym.rollouts import play_in_vector_env
-
-        return play_in_vector_env(self, task, map_number, courses)
+        settings = task.task_settings() | {"maps": [map_number], "observation": self.observation}
+        # The policy's seed is the map's number, so results repeat.
+        return play_in_vector_env(self.policy(task, map_number), self.env_id, settings, courses)
 
 
 def checked_agent(agent: object) -> Agent:

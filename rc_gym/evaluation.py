@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from rc_gym.agent import Agent, checked_agent
-from rc_gym.kernels.layouts import MAPS
-from rc_gym.kernels.rules import OUTCOMES, WON_RAFT, WON_RESOURCE
+from rc_gym.kernels.world.placing import MAPS
+from rc_gym.kernels.world.rules import OUTCOMES, WON_RAFT, WON_RESOURCE
 from rc_gym.options import Options
-from rc_gym.outputs import SIGNATURE, replacing_our_own
+from rc_gym.storage.signed_files import SIGNATURE, replacing_our_own
 from rc_gym.task import Task
 
 ENDINGS = OUTCOMES[1:]

@@ -1,22 +1,19 @@
 """An evaluation as a figure: where the agent walks on each map, and how its plays end."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from rc_gym.kernels.layouts import MAPS, RIVER_COLUMN, SIDE
-
-if TYPE_CHECKING:
-    from rc_gym.evaluation import Evaluation
+from rc_gym.kernels.world.placing import MAPS, RIVER_COLUMN, SIDE
 
 _RIVER = "#5cc8ff"
 _WON, _LOST = "#1b8a6b", "#c8553d"
 
 
-def heat_maps(evaluation: "Evaluation") -> Figure:
-    """A column for each map, on one log scale of visits per play."""
+def heat_maps(evaluation: Any) -> Figure:
+    """Draw an `Evaluation`: a column for each map, on one log scale of visits per play."""
     figure = Figure(figsize=(13, 4.9), dpi=110)
     margins = {"left": 0.06, "right": 0.925, "top": 0.82, "bottom": 0.06}
     grid = figure.add_gridspec(2, MAPS, height_ratios=(2, 1), wspace=0.1, hspace=0.1, **margins)

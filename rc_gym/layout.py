@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rc_gym.errors import InputError
-from rc_gym.files import read_text
-from rc_gym.kernels.rules import GRASS, MAX_SIDE, RESOURCE, STONE, TRAP, WATER, A, B
+from rc_gym.kernels.world.rules import GRASS, MAX_SIDE, RESOURCE, STONE, TRAP, WATER, A, B
+from rc_gym.storage.files import read_text
 
 LETTERS = {".": GRASS, "R": RESOURCE, "S": STONE, "W": WATER, "T": TRAP, "A": A, "B": B}
 START = "@"

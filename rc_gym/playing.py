@@ -4,12 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rc_gym.graphics import render
-from rc_gym.kernels.rules import HAND_A, HAND_B, HAND_STONE, HANDS, MOVE_X, MOVE_Y, MOVES, WATER
+from rc_gym.kernels.world.rules import (
+    HAND_A,
+    HAND_B,
+    HAND_STONE,
+    HANDS,
+    MOVE_X,
+    MOVE_Y,
+    MOVES,
+    WATER,
+)
 from rc_gym.layout import LayoutSource
-from rc_gym.snapshot import Snapshot
-from rc_gym.stage import Stage, open_window
+from rc_gym.pictures.renderer import render
+from rc_gym.pictures.snapshot import Snapshot
 from rc_gym.task import Task
+from rc_gym.watching.stage import Stage, open_window
 
 # The keys lie as they do on the keyboard. Names in brackets are the number pad's.
 _COMPASS = (

@@ -1,34 +1,41 @@
 """Playing one map of many courses with any agent's policy."""
 
-from typing import cast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, cast
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from rc_gym.agent import Agent, Plays
-from rc_gym.task import Task
-from rc_gym.vector import RCPlusVectorEnv
+from rc_gym.envs.vector import RCPlusVectorEnv
 
 # Enough for a policy's overhead to vanish, and few enough for grid observations to stay in cache.
 _BATCH = 256
 
+Policy = Callable[[NDArray[Any]], NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Plays:
+    """One map, played once on each of several courses."""
+
+    outcomes: NDArray[np.int8]
+    """For each course, an index into `rules.OUTCOMES`."""
+    steps: NDArray[np.int32]
+    """For each course, the steps taken."""
+    visits: NDArray[np.int64]
+    """For each cell `[y, x]`, how often a step ended there after a move, over all courses."""
+
 
 def play_in_vector_env(
-    agent: Agent, task: Task, map_number: int, courses: NDArray[np.uint64]
+    policy: Policy, env_id: str, settings: dict[str, Any], courses: NDArray[np.uint64]
 ) -> Plays:
-    """Play one map of each course. The policy's seed is the map's number, so results repeat."""
+    """Play each course in an env of one map."""
     courses = np.ascontiguousarray(courses, np.uint64)
-    env = gym.make_vec(
-        agent.env_id,
-        int(np.clip(len(courses), 1, _BATCH)),
-        maps=[map_number],
-        observation=agent.observation,
-        **task.task_settings(),
-    )
+    env = gym.make_vec(env_id, int(np.clip(len(courses), 1, _BATCH)), **settings)
     games = cast(RCPlusVectorEnv, env).games
     over, last = games.records["over"], games.records["last"]
-    policy = agent.policy(task, map_number)
     plays = Plays(
         outcomes=np.zeros(len(courses), np.int8),
         steps=np.zeros(len(courses), np.int32),

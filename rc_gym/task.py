@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from rc_gym.kernels.compiling import Record, new_record
-from rc_gym.kernels.rules import TASK
+from rc_gym.kernels.jit.compiling import Record, new_record
+from rc_gym.kernels.world.rules import TASK
 from rc_gym.options import Options
 
 

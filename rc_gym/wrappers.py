@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv, VectorWrapper
 
-from rc_gym.curriculum import Curriculum
-from rc_gym.env import RCPlusEnv
+from rc_gym.envs.curriculum import Curriculum
+from rc_gym.envs.env import RCPlusEnv
+from rc_gym.envs.vector import RCPlusVectorEnv, Steps
 from rc_gym.errors import InputError
-from rc_gym.kernels.progress import measure_progress, measure_ways
-from rc_gym.vector import RCPlusVectorEnv, Steps
+from rc_gym.kernels.world.progress import measure_progress, measure_ways
 
 Base = TypeVar("Base")
 WrappedStep = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]

@@ -25,7 +25,7 @@ def main() -> None:
     elif name == "--version":
         print("rc-gym", version("rc-gym"))
     elif name in COMMANDS:
-        from rc_gym.cli import run
+        from rcplus.cli import run
 
         run(importlib.import_module(f"rcplus.{name}").main, words)
     else:

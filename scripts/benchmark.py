@@ -3,9 +3,10 @@
 import itertools
 from collections.abc import Sequence
 
+from rcplus.cli import Parser, given, run
+
 from evolution.benchmark import GROUPS, benchmark
 from evolution.benchmark.suite import Benchmarking
-from rc_gym.cli import Parser, given, run
 
 
 def main(words: Sequence[str]) -> None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from rcplus.cli import Parser, given, run
+
 from evolution.agents import AGENT_HELP
-from rc_gym.cli import Parser, given, run
 from rc_gym.evaluation import Sample
 from rc_gym.task import Task
 

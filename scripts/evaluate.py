@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rcplus.cli import Parser, given, run
+
 from evolution.agents import AGENT_HELP, load_agent
-from rc_gym.cli import Parser, given, run
 from rc_gym.evaluation import Sample, evaluate
 from rc_gym.task import Task
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from rcplus.cli import Parser, run
+from rcplus.run_flags import add_flags, keywords
+from rcplus.run_tables import run_results
+
 from evolution.study import evolve
 from evolution.study.evolving import GIF_FILE, PLOT_FILE
-from evolution.study.flags import add_flags, keywords
-from evolution.study.results import run_results
-from evolution.study.settings import RunSettings
-from rc_gym.cli import Parser, run
+from evolution.study.store.run_settings import RunSettings
 
 
 def main(words: Sequence[str]) -> None:

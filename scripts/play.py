@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from rc_gym.cli import Parser, given, run
+from rcplus.cli import Parser, add_stage_options, given, run
+
 from rc_gym.task import Task
 
 
 def main(words: Sequence[str]) -> None:
     # Imported here so that a hidden `render` package is reported in one line.
     from rc_gym.playing import play
-    from rc_gym.stage import add_stage_options
 
     parser = Parser("play", __doc__)
     parser.add_argument(

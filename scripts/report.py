@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rc_gym.cli import Parser, run
+from rcplus.cli import Parser, run
 
 
 def main(words: Sequence[str]) -> None:

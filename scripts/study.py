@@ -4,12 +4,13 @@ controls. The same command goes on with a study that was stopped."""
 import shlex
 from collections.abc import Sequence
 
+from rcplus.cli import Parser, run
+from rcplus.run_flags import add_flags, keywords
+from rcplus.run_tables import study_results
+
 from evolution.study import run_study
-from evolution.study.flags import add_flags, keywords
-from evolution.study.results import study_results
-from evolution.study.settings import SUMMARY_FILE, Condition
+from evolution.study.store.run_settings import SUMMARY_FILE, Condition
 from evolution.study.studying import DEFAULT_FOLDER
-from rc_gym.cli import Parser, run
 
 
 def main(words: Sequence[str]) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from rcplus.cli import Parser, given, run
+
 from rc_gym.baselines.curves import read_curve
-from rc_gym.baselines.settings import FLAGS, Training
 from rc_gym.baselines.training import LOG_FORMATS, train
-from rc_gym.cli import Parser, given, run
+from rc_gym.baselines.training_settings import FLAGS, Training
 
 
 def main(words: Sequence[str]) -> None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from rcplus.cli import Parser, add_stage_options, given, run
+
 from evolution.agents import AGENT_HELP, DEFAULT_AGENT, load_agent
-from rc_gym.cli import Parser, given, run
 from rc_gym.task import Task
 
 
 def main(words: Sequence[str]) -> None:
     # Imported here so that a hidden `render` package is reported in one line.
-    from rc_gym.stage import add_stage_options
-    from rc_gym.watching import Viewing, watch
+    from rc_gym.watching.viewing import Viewing, watch
 
     parser = Parser("watch", __doc__)
     parser.add_argument(

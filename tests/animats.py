@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rc_gym.kernels.compiling import new_record
-from rc_gym.kernels.layouts import lay_out
-from rc_gym.kernels.rules import BODY
+from rc_gym.kernels.jit.compiling import new_record
+from rc_gym.kernels.world.placing import lay_out
+from rc_gym.kernels.world.rules import BODY
 from rc_gym.layout import LETTERS
 from rc_gym.task import Task
 

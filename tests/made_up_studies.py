@@ -6,15 +6,15 @@ from animats import BRIDGE_BUILDER, FORAGER, RAFT_BUILDER
 
 from evolution import Animat
 from evolution.records import record_dtype
-from evolution.study.settings import STUDY_FILE, SUMMARY_FILE, run_path
-from evolution.study.settings_files import write_conditions
-from evolution.study.summary import COLUMNS, MAPS
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, run_path
+from evolution.study.store.settings_files import write_conditions
+from evolution.study.store.summary import COLUMNS, MAP_NUMBERS
 
 
 def made_up_row(condition, index, highest_map, tournaments=2_000_000, **cells):
     row = dict.fromkeys(COLUMNS) | {"condition": condition, "index": index, "seed": index}
     row |= {"tournaments": tournaments, "highest_map": highest_map}
-    for number in MAPS:
+    for number in MAP_NUMBERS:
         won = 0.8 * (number <= highest_map)
         by_raft = won * (highest_map == 5 and number > 1)
         time = tournaments * number // 10 + index if won else None

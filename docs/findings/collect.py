@@ -12,7 +12,7 @@ from follow_ups import RAFT_FILE, distances, restarts
 
 from evolution.agents import CHAMPION_FILE
 from evolution.study.reading import Run, read_study
-from evolution.study.settings import STUDY_FILE, SUMMARY_FILE
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE
 
 HERE = Path(__file__).parent
 KEPT = HERE / "study"

@@ -11,7 +11,7 @@ from evolution.champion import choose_champion
 from evolution.milestones import RECORDS_TO_ACHIEVE
 from evolution.study import load_population
 from rc_gym.evaluation import evaluate
-from rc_gym.kernels.rules import WON_RAFT
+from rc_gym.kernels.world.rules import WON_RAFT
 
 RAFT_FILE = "achieved-map-5.npz"
 RESTARTS = {

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 from follow_ups import RESTARTS
 
-from evolution.analysis import culture, outcomes, tables, variety
+from evolution.analysis import tables
+from evolution.analysis.figures import culture, outcomes, variety
 from evolution.analysis.groups import Group, gather
 from evolution.analysis.statistics import (
     Estimate,

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from evolution.analysis.groups import Group, describe
 from evolution.animat import Animat
 from evolution.study.reading import Run
-from evolution.study.summary import per_map
+from evolution.study.store.summary import per_map
 from rc_gym.errors import InputError
-from rc_gym.watching import watch
+from rc_gym.watching.viewing import watch
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from evolution.analysis.groups import Group, gather
 from evolution.analysis.style import INK, Style, key, label, legend, panels, show_counts, styled
 from evolution.study.reading import read_study
 from rc_gym.errors import InputError
-from rc_gym.files import replacing
+from rc_gym.storage.files import replacing
 
 MEAN_DASHES = (0, (3, 1.2))
 

@@ -9,8 +9,8 @@ from evolution.analysis.history import Curves, History, read_history
 from evolution.analysis.style import Look, looks_of
 from evolution.config import Config
 from evolution.study.reading import Run, Study
-from evolution.study.settings import RunSettings
-from evolution.study.summary import MAPS
+from evolution.study.store.run_settings import RunSettings
+from evolution.study.store.summary import MAP_NUMBERS
 from rc_gym.errors import InputError
 
 
@@ -48,7 +48,9 @@ class Group:
     def achievements(self, index: int) -> dict[int, float]:
         """When one population achieved each map. Nothing is known of an unfinished one."""
         row = self.rows[self.rows["index"] == index]
-        return {number: time for number in MAPS for time in row[f"achieved_{number}"].dropna()}
+        return {
+            number: time for number in MAP_NUMBERS for time in row[f"achieved_{number}"].dropna()
+        }
 
     def curves(self, column: str, start: bool = False) -> dict[int, Curves]:
         """By index, the curves of the whole run, or of its start, that have a column."""

@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rc_gym.errors import InputError
-from rc_gym.files import read_text, replacing
+from rc_gym.storage.files import read_text, replacing
 
 PAGE_FILE = "index.html"
 _LIST_FILE = "report.json"

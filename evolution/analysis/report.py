@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from evolution.analysis import culture, outcomes, sweeps, tables, variety
+from evolution.analysis import tables
 from evolution.analysis.champions import best_champion
+from evolution.analysis.figures import culture, outcomes, sweeps, variety
 from evolution.analysis.groups import Group, gather
 from evolution.analysis.history import COLLAPSED_RATIO
 from evolution.analysis.page import Page
@@ -17,7 +18,7 @@ from evolution.analysis.style import styled
 from evolution.config import PUBLISHED_STRATEGIES
 from evolution.milestones import RECORDS_TO_ACHIEVE
 from evolution.study.reading import Study, read_study
-from evolution.study.settings import RunSettings, strategy_name
+from evolution.study.store.run_settings import RunSettings, strategy_name
 from rc_gym.errors import InputError
 
 MAX_CONDITIONS = 60

@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from evolution.config import CONTROLS, PUBLISHED_STRATEGIES
-from evolution.study.summary import MAPS
+from evolution.study.store.summary import MAP_NUMBERS
 
 PAGE_INCHES = 7.2
 INK = "#222222"
@@ -156,4 +156,4 @@ def percent(share: float, _position: float) -> str:
 
 def show_maps(panel: Axes) -> None:
     """Give the horizontal axis a place for each map."""
-    panel.set(xticks=MAPS, xlim=(MAPS[0] - 0.5, MAPS[-1] + 0.5))
+    panel.set(xticks=MAP_NUMBERS, xlim=(MAP_NUMBERS[0] - 0.5, MAP_NUMBERS[-1] + 0.5))

@@ -14,7 +14,7 @@ import pandas as pd
 from evolution.analysis import statistics
 from evolution.analysis.groups import Group
 from evolution.analysis.statistics import Estimate, mean, rate, rate_difference
-from evolution.study.summary import MAPS
+from evolution.study.store.summary import MAP_NUMBERS
 
 HIGHEST = range(6)
 """The values of a population's highest map. 0 is none."""
@@ -43,7 +43,7 @@ def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.D
         return int(counts[number] if as_highest else counts[number:].sum()), int(counts.sum())
 
     rows = []
-    for group, number in itertools.product(groups, HIGHEST if as_highest else MAPS):
+    for group, number in itertools.product(groups, HIGHEST if as_highest else MAP_NUMBERS):
         found = share(ours[group.name], number)
         theirs = difference = Estimate()
         if group.strategy in published:
@@ -61,7 +61,7 @@ def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.D
 def timing_table(groups: Sequence[Group]) -> pd.DataFrame:
     """When maps were achieved: the earliest and mean time of those that did, and the median."""
     rows = []
-    for group, number in itertools.product(groups, MAPS):
+    for group, number in itertools.product(groups, MAP_NUMBERS):
         times, ends = group.arrivals(number)
         curve = statistics.kaplan_meier(times, ends)
         rows.append(
@@ -77,7 +77,7 @@ def kaplan_meier_table(groups: Sequence[Group]) -> pd.DataFrame:
     """The points of each condition's Kaplan-Meier curve for each map."""
     curves = {
         (group.name, number): statistics.kaplan_meier(*group.arrivals(number))
-        for group, number in itertools.product(groups, MAPS)
+        for group, number in itertools.product(groups, MAP_NUMBERS)
     }
     return pd.concat(curves, names=["condition", "map"]).reset_index(level=[0, 1])
 

@@ -11,8 +11,8 @@ from evolution.animat import Animat
 from evolution.benchmark.envs import random_layout
 from evolution.benchmark.timing import Bench, Timing, cpu_trial
 from rc_gym.evaluation import evaluate
-from rc_gym.kernels.compiling import Array
-from rc_gym.kernels.layouts import MAPS
+from rc_gym.kernels.jit.compiling import Array
+from rc_gym.kernels.world.placing import MAPS
 
 
 def animats(bench: Bench) -> Iterator[Timing]:

@@ -12,8 +12,8 @@ from pathlib import Path
 from evolution.benchmark.timing import Bench, Timing
 from evolution.config import CONTROLS, PUBLISHED_STRATEGIES
 from evolution.study import run_study
-from evolution.study.settings import STUDY_FILE, SUMMARY_FILE, run_path
-from evolution.study.summary import read_summary, summary_line, write_summary
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, run_path
+from evolution.study.store.summary import read_summary, summary_line, write_summary
 
 _FIRST_TOURNAMENT = "import evolution.study, evolution; evolution.Population().run(500)"
 _FIRST_STEP = "import gymnasium as g; e = g.make('rc_gym:RCPlus-v0'); e.reset(); e.step(0)"

@@ -14,7 +14,7 @@ from evolution.config import CONTROLS, PUBLISHED_STRATEGIES, Config
 from evolution.kernels.network import WEIGHTS
 from evolution.population import Population
 from rc_gym.errors import InputError
-from rc_gym.kernels.compiling import Array
+from rc_gym.kernels.jit.compiling import Array
 
 # The yardstick's own readings and its numbers for the strategies.
 _READINGS = Config(

@@ -11,12 +11,12 @@ import pandas as pd
 from evolution.agents import CHAMPION_FILE, GREEDY, SCRIPTED, load_agent, locate
 from evolution.animat import Animat
 from evolution.study.reading import Run, read_study
-from evolution.study.settings import RUN_FILE, STUDY_FILE, strategy_name
+from evolution.study.store.run_settings import RUN_FILE, STUDY_FILE, strategy_name
 from rc_gym.agent import Agent
 from rc_gym.baselines.curves import CURVE_FILE, read_curve
 from rc_gym.baselines.experts import RandomAgent
-from rc_gym.baselines.settings import ANIMAT_SEAT
 from rc_gym.baselines.trained import TrainedAgent
+from rc_gym.baselines.training_settings import ANIMAT_SEAT
 from rc_gym.errors import InputError
 
 _SEES = {"features": "the flat features", "grid": "the whole grid", "inputs": "the 10 inputs"}

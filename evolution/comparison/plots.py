@@ -23,8 +23,8 @@ from evolution.analysis.style import (
     styled,
 )
 from rc_gym.baselines.curves import MAP_COLUMNS
-from rc_gym.kernels.layouts import MAPS
-from rc_gym.outputs import SIGNATURE
+from rc_gym.kernels.world.placing import MAPS
+from rc_gym.storage.signed_files import SIGNATURE
 
 _WAYS = {"bridge": "#8c8c8c", "raft": "#b5651d"}
 _COSTS = {"steps": "Env steps", "cpu_seconds": "CPU seconds"}

@@ -17,9 +17,9 @@ from evolution.comparison.plots import learning_figure, results_figure, save_fig
 from rc_gym.agent import Agent
 from rc_gym.baselines.curves import MAP_COLUMNS
 from rc_gym.evaluation import Evaluation, Sample, evaluate
-from rc_gym.kernels.layouts import MAPS
-from rc_gym.kernels.rules import WON_RAFT, WON_RESOURCE
-from rc_gym.outputs import SIGNATURE, replacing_our_own
+from rc_gym.kernels.world.placing import MAPS
+from rc_gym.kernels.world.rules import WON_RAFT, WON_RESOURCE
+from rc_gym.storage.signed_files import SIGNATURE, replacing_our_own
 from rc_gym.task import Task
 
 _TITLE = "Maps completed on unseen courses"

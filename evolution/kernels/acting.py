@@ -7,11 +7,11 @@ import numpy as np
 
 from evolution.kernels.network import decide
 from evolution.kernels.playing import hands_for_situation
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.landscape import steer, survey
-from rc_gym.kernels.observing import CARRIED_PLANES, POSITION_PLANE, STEPS_PLANE
-from rc_gym.kernels.rules import MOVES, PLAYING, enter
-from rc_gym.kernels.senses import situation
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.landscape.steering import steer, survey
+from rc_gym.kernels.world.observing import CARRIED_PLANES, POSITION_PLANE, STEPS_PLANE
+from rc_gym.kernels.world.rules import MOVES, PLAYING, enter
+from rc_gym.kernels.world.senses import situation
 
 
 @kernel

@@ -4,8 +4,8 @@ import numpy as np
 
 from evolution.kernels.network import WEIGHTS
 from evolution.kernels.numerics import log, normal, signed_uniform
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.streams import below, uniform
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.jit.streams import below, uniform
 
 
 @kernel

@@ -11,8 +11,8 @@ from evolution.kernels.network import (
     output_block,
     resolved,
 )
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.lanes import (
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.jit.lanes import (
     LANES,
     Lanes,
     filled,
@@ -23,7 +23,7 @@ from rc_gym.kernels.lanes import (
     shuffler,
     store,
 )
-from rc_gym.kernels.senses import inputs_of
+from rc_gym.kernels.world.senses import inputs_of
 
 # The steps of `_totals`. The first four stay within each group of four lanes.
 _zip_low = shuffler(lambda lane: lane // 4 * 4 + (0, LANES, 1, LANES + 1)[lane % 4])

@@ -11,9 +11,9 @@ from evolution.kernels.network import (
     resolved,
 )
 from evolution.kernels.numerics import log
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.lanes import LANES, store
-from rc_gym.kernels.streams import scramble
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.jit.lanes import LANES, store
+from rc_gym.kernels.jit.streams import scramble
 
 
 @kernel

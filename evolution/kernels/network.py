@@ -3,8 +3,8 @@
 import numpy as np
 
 from evolution.kernels.numerics import tanh
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel, subroutine
-from rc_gym.kernels.lanes import (
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, subroutine
+from rc_gym.kernels.jit.lanes import (
     LANES,
     Lanes,
     bits_above,
@@ -15,7 +15,7 @@ from rc_gym.kernels.lanes import (
     shuffler,
     store,
 )
-from rc_gym.kernels.senses import INPUTS, OUTPUTS, SITUATIONS, inputs_of
+from rc_gym.kernels.world.senses import INPUTS, OUTPUTS, SITUATIONS, inputs_of
 
 HIDDEN = 4
 FIRST_OUTPUT_WEIGHT = HIDDEN * INPUTS

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from rc_gym.kernels.compiling import Array, inlined, kernel
-from rc_gym.kernels.lanes import Lanes, maximum, minimum
-from rc_gym.kernels.streams import uniform
+from rc_gym.kernels.jit.compiling import Array, inlined, kernel
+from rc_gym.kernels.jit.lanes import Lanes, maximum, minimum
+from rc_gym.kernels.jit.streams import uniform
 
 _FLAT = np.float32(7.6)
 _LOG_2 = 0.6931471805599453

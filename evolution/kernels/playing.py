@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evolution.kernels.network import BRAIN, decide, load_weights
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel, new_record, subroutine
-from rc_gym.kernels.landscape import new_landscape, steer_again
-from rc_gym.kernels.layouts import MAPS, SIDE, lay_out
-from rc_gym.kernels.rules import (
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, new_record, subroutine
+from rc_gym.kernels.landscape.steering import new_landscape, steer_again
+from rc_gym.kernels.world.placing import MAPS, SIDE, lay_out
+from rc_gym.kernels.world.rules import (
     BODY,
     LOST_TIMEOUT,
     PLAYING,
@@ -23,7 +23,7 @@ from rc_gym.kernels.rules import (
     is_won,
     use_hands,
 )
-from rc_gym.kernels.senses import hands_to_use, situation
+from rc_gym.kernels.world.senses import hands_to_use, situation
 
 PILES = tuple(stone | a | b for b in (0, B) for a in (0, A) for stone in (0, STONE))
 KINDS_IN_PLAY = tuple(sorted((RESOURCE, WATER, TRAP, *PILES[1:])))

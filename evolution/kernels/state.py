@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evolution.kernels.network import WEIGHTS
-from rc_gym.kernels.compiling import Array, Record
+from rc_gym.kernels.jit.compiling import Array, Record
 
 NO_FITNESS = -1
 FOUNDED, CROSSED, COPIED = range(3)

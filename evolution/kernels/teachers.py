@@ -7,8 +7,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from evolution.kernels.state import Animats
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.streams import below, uniform
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.jit.streams import below, uniform
 
 BEST_PARENT, FITTEST, OLDEST, RANDOM, YOUNGEST, CUSTOM = range(6)  # as in `config.TEACHERS`
 

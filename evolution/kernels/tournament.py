@@ -10,8 +10,8 @@ from evolution.kernels.network import BRAIN, WEIGHTS, load_weights, store_weight
 from evolution.kernels.playing import Arena, play_course
 from evolution.kernels.state import COPIED, CROSSED, NO_FITNESS, Animats
 from evolution.kernels.teachers import choose_teacher
-from rc_gym.kernels.compiling import Array, Record, inlined, kernel, new_record, subroutine
-from rc_gym.kernels.streams import below, next_bits, uniform
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, new_record, subroutine
+from rc_gym.kernels.jit.streams import below, next_bits, uniform
 
 
 class Child(NamedTuple):

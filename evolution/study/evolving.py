@@ -4,21 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from evolution.animat import Animat
-from evolution.study.display import Display
-from evolution.study.driver import CHECKPOINT_SECONDS, Driver, Pace
-from evolution.study.estimating import time_tournaments
-from evolution.study.planning import (
+from evolution.study.run.display import Display
+from evolution.study.run.driver import CHECKPOINT_SECONDS, Driver, Pace
+from evolution.study.run.estimating import time_tournaments
+from evolution.study.run.run_folder import RunFolder, tournaments_saved
+from evolution.study.run.slices import Slice
+from evolution.study.run.workers import ThisProcess
+from evolution.study.store.planning import (
     asked_of_run,
     claiming,
     default_run_folder,
     plan_run,
     with_start,
 )
-from evolution.study.run_folder import RunFolder, tournaments_saved
-from evolution.study.settings import SUMMARY_FILE, strategy_name
-from evolution.study.slices import Slice
-from evolution.study.summary import read_summary
-from evolution.study.workers import ThisProcess
+from evolution.study.store.run_settings import SUMMARY_FILE, strategy_name
+from evolution.study.store.summary import read_summary
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 
@@ -79,7 +79,7 @@ def _draw(folder: Path) -> None:
     if all(picture.exists() and picture.stat().st_mtime >= scored for picture in pictures):
         return
     from evolution.analysis.curves import plot_run
-    from rc_gym.watching import watch
+    from rc_gym.watching.viewing import watch
 
     plot_run(folder)
     watch([Animat.load(folder / "champion.json")], out=folder / GIF_FILE)

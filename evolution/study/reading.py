@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from evolution.study.settings import (
+from evolution.study.store.run_settings import (
     RUN_FILE,
     STUDY_FILE,
     SUMMARY_FILE,
@@ -17,8 +17,8 @@ from evolution.study.settings import (
     run_path,
     strategy_name,
 )
-from evolution.study.settings_files import read_conditions, read_run_settings
-from evolution.study.summary import (
+from evolution.study.store.settings_files import read_conditions, read_run_settings
+from evolution.study.store.summary import (
     AGREEMENTS,
     COLUMNS,
     COUNTS,

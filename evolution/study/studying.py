@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import loky
 
-from evolution.study.display import Display
-from evolution.study.driver import CHECKPOINT_SECONDS, Driver, Pace
-from evolution.study.estimating import SCORING_COST, span, time_tournaments
-from evolution.study.ledger import Ledger
-from evolution.study.planning import Starts, claiming, plan_study, with_start
-from evolution.study.run_folder import RunFolder
-from evolution.study.settings import run_path
-from evolution.study.slices import Slice
-from evolution.study.workers import LocalProcesses, ThisProcess, Workers
+from evolution.study.run.display import Display
+from evolution.study.run.driver import CHECKPOINT_SECONDS, Driver, Pace
+from evolution.study.run.estimating import SCORING_COST, span, time_tournaments
+from evolution.study.run.ledger import Ledger
+from evolution.study.run.run_folder import RunFolder
+from evolution.study.run.slices import Slice
+from evolution.study.run.workers import LocalProcesses, ThisProcess, Workers
+from evolution.study.store.planning import Starts, claiming, plan_study, with_start
+from evolution.study.store.run_settings import run_path
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 
@@ -73,7 +73,7 @@ def _hire(pace: Pace, scheduler: "str | Client | None") -> Workers:
         count = pace.workers or loky.cpu_count()
         return ThisProcess() if count == 1 else LocalProcesses(count)
     try:
-        from evolution.study.cluster import Cluster
+        from evolution.study.run.cluster import Cluster
     except ModuleNotFoundError:
         raise InputError("--scheduler needs Dask: pip install 'rc-gym[cluster]'") from None
     return Cluster(scheduler)

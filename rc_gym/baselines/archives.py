@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rc_gym.baselines.settings import FORMAT, check_format
+from rc_gym.baselines.training_settings import FORMAT, check_format
 from rc_gym.errors import InputError
-from rc_gym.files import replacing
+from rc_gym.storage.files import replacing
 
 Arrays = dict[str, NDArray[Any]]
 MAX_BYTES = 1 << 29

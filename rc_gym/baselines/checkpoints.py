@@ -12,11 +12,11 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from rc_gym.baselines.archives import Arrays, read_arrays
 from rc_gym.baselines.learners import make_model
 from rc_gym.baselines.novelty import VectorNoveltyBonus
-from rc_gym.baselines.settings import read_settings
 from rc_gym.baselines.trained import WEIGHTS_FILE
+from rc_gym.baselines.training_settings import read_settings
 from rc_gym.baselines.vec_env import RCPlusVecEnv
+from rc_gym.envs.games import State
 from rc_gym.errors import InputError
-from rc_gym.games import State
 from rc_gym.wrappers import VectorMapCurriculum
 
 Wrapper = TypeVar("Wrapper")

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rc_gym.errors import InputError
-from rc_gym.files import replacing
-from rc_gym.kernels.layouts import MAPS
+from rc_gym.kernels.world.placing import MAPS
+from rc_gym.storage.files import replacing
 
 CURVE_FILE = "curve.csv"
 MAP_COLUMNS = tuple(f"map_{number}" for number in range(1, MAPS + 1))

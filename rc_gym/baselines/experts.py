@@ -4,13 +4,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from rc_gym.agent import Agent, Policy
+from rc_gym.agent import Agent
+from rc_gym.envs.games import ACTIONS
 from rc_gym.errors import InputError
-from rc_gym.games import ACTIONS
-from rc_gym.kernels.compiling import Array
-from rc_gym.kernels.experts import choose_actions
-from rc_gym.kernels.observing import PLANES, POSITION_PLANE
-from rc_gym.kernels.rules import TRAP
+from rc_gym.kernels.jit.compiling import Array
+from rc_gym.kernels.world.experts import choose_actions
+from rc_gym.kernels.world.observing import PLANES, POSITION_PLANE
+from rc_gym.kernels.world.rules import TRAP
+from rc_gym.rollouts import Policy
 from rc_gym.task import Task
 
 

@@ -12,7 +12,7 @@ from stable_baselines3.common.utils import LinearSchedule
 
 from rc_gym.baselines.animat_policy import AnimatSeatPolicy
 from rc_gym.baselines.novelty import VectorNoveltyBonus
-from rc_gym.baselines.settings import ANIMAT_SEAT, DEFAULTS, DQN_EPSILON, Training
+from rc_gym.baselines.training_settings import ANIMAT_SEAT, DEFAULTS, DQN_EPSILON, Training
 from rc_gym.baselines.vec_env import RCPlusVecEnv
 from rc_gym.wrappers import VectorMapCurriculum, VectorProgressReward
 

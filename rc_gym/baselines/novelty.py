@@ -6,11 +6,11 @@ from typing import Any, Literal, cast
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 
+from rc_gym.envs.vector import RCPlusVectorEnv, Steps
 from rc_gym.errors import InputError
-from rc_gym.kernels.layouts import MAPS
-from rc_gym.kernels.rules import PLAYING
-from rc_gym.kernels.senses import SITUATIONS
-from rc_gym.vector import RCPlusVectorEnv, Steps
+from rc_gym.kernels.world.placing import MAPS
+from rc_gym.kernels.world.rules import PLAYING
+from rc_gym.kernels.world.senses import SITUATIONS
 
 
 class VectorNoveltyBonus(VectorWrapper[Any, Any, Any, Any, Any]):

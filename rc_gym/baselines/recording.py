@@ -15,10 +15,10 @@ from rc_gym.baselines.archives import read_arrays, write_arrays
 from rc_gym.baselines.checkpoints import restore, state_of, weights_of
 from rc_gym.baselines.curves import POINT, Curve, write_curve
 from rc_gym.baselines.learners import lean_torch, make_model
-from rc_gym.baselines.settings import CHECKPOINT_FILE, Training
 from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
+from rc_gym.baselines.training_settings import CHECKPOINT_FILE, Training
 from rc_gym.evaluation import evaluate
-from rc_gym.kernels.rules import WON_RAFT
+from rc_gym.kernels.world.rules import WON_RAFT
 
 
 def learn_and_record(folder: Path, settings: Training, logs: Sequence[str], progress: bool) -> None:

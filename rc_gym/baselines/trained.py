@@ -7,10 +7,11 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from rc_gym.agent import Agent, Policy
+from rc_gym.agent import Agent
 from rc_gym.baselines.archives import Arrays, read_arrays
-from rc_gym.baselines.settings import DQN_EPSILON, Training, read_settings
+from rc_gym.baselines.training_settings import DQN_EPSILON, Training, read_settings
 from rc_gym.errors import InputError
+from rc_gym.rollouts import Policy
 from rc_gym.task import Task
 
 WEIGHTS_FILE = "weights.npz"

@@ -8,14 +8,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from rc_gym.baselines.curves import plot_curve, read_curve
-from rc_gym.baselines.settings import (
+from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
+from rc_gym.baselines.training_settings import (
     CHECKPOINT_FILE,
     SETTINGS_FILE,
     Training,
     read_settings,
     write_settings,
 )
-from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
 from rc_gym.errors import InputError
 
 LOG_FORMATS = ("csv", "json", "log", "stdout", "tensorboard")

@@ -9,8 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from rc_gym.envs.vector import RCPlusVectorEnv
 from rc_gym.errors import InputError
-from rc_gym.vector import RCPlusVectorEnv
 
 AnyVectorEnv = VectorEnv[Any, Any, Any]
 

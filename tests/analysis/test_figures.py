@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from made_up_studies import write_study
 
-from evolution.analysis import culture, sweeps, tables, variety
+from evolution.analysis import tables
+from evolution.analysis.figures import culture, sweeps, variety
 from evolution.analysis.groups import gather
 from evolution.analysis.style import key, legend, looks_of, panels, styled
 from evolution.study.reading import read_study
-from evolution.study.settings import Condition
+from evolution.study.store.run_settings import Condition
 
 
 def groups_of(folder, **conditions):

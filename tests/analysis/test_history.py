@@ -10,8 +10,8 @@ from PIL import Image
 
 from evolution.analysis.curves import plot_run
 from evolution.analysis.history import POINTS, read_history
-from evolution.study.settings import RUN_FILE, RunSettings
-from evolution.study.settings_files import write_run_settings
+from evolution.study.store.run_settings import RUN_FILE, RunSettings
+from evolution.study.store.settings_files import write_run_settings
 from rc_gym.errors import InputError
 
 HEADER = "tournament,best_fitness,mean_fitness\n"

@@ -12,7 +12,7 @@ from rcplus.report import main
 from evolution.analysis.report import MAX_CONDITIONS, write_report
 from evolution.analysis.tables import published_counts
 from evolution.study.evolving import evolve
-from evolution.study.settings import Condition
+from evolution.study.store.run_settings import Condition
 from rc_gym.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")

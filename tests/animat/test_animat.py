@@ -13,7 +13,7 @@ from animats import RAFT_BUILDER, evolved, random_rows
 from evolution import Animat
 from evolution.kernels.numerics import log, tanh
 from rc_gym.errors import InputError
-from rc_gym.kernels.lanes import load, store
+from rc_gym.kernels.jit.lanes import load, store
 from rc_gym.task import Task
 
 

@@ -8,7 +8,7 @@ from animats import BRIDGE_BUILDER, FORAGER, RAFT_BUILDER, evolved, peer_episode
 
 import rc_gym  # noqa: F401
 from evolution import Animat
-from rc_gym.kernels.rules import OUTCOMES
+from rc_gym.kernels.world.rules import OUTCOMES
 from rc_gym.task import Task
 
 

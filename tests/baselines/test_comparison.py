@@ -12,7 +12,7 @@ from scipy import stats
 from evolution.agents import SHIPPED, load_agent
 from evolution.comparison import compare
 from evolution.study import evolve, run_study
-from rc_gym.baselines.settings import read_settings, write_settings
+from rc_gym.baselines.training_settings import read_settings, write_settings
 from rc_gym.errors import InputError
 from rc_gym.evaluation import evaluate
 from rc_gym.task import Task

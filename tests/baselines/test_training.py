@@ -19,11 +19,11 @@ from rc_gym.baselines.checkpoints import load_model, weights_of
 from rc_gym.baselines.curves import read_curve
 from rc_gym.baselines.experts import RandomAgent
 from rc_gym.baselines.learners import make_model
-from rc_gym.baselines.settings import Training, read_settings
 from rc_gym.baselines.trained import TrainedAgent
 from rc_gym.baselines.training import train
+from rc_gym.baselines.training_settings import Training, read_settings
 from rc_gym.errors import InputError
-from rc_gym.kernels.rules import WON_RESOURCE
+from rc_gym.kernels.world.rules import WON_RESOURCE
 
 TINY = {"total_steps": 2048, "n_envs": 16, "width": 16, "steps": 10, "record_courses": 4}
 KINDS = [{}, {"algorithm": "a2c"}, {"algorithm": "dqn"}, {"env": "RCPlus-Animat-v0"}]
@@ -230,7 +230,7 @@ def test_without_the_extra_an_agent_plays_and_training_says_what_to_install(tmp_
     program = """
 import sys
 sys.modules["torch"] = sys.modules["stable_baselines3"] = None
-from rc_gym.cli import run
+from rcplus.cli import run
 from rcplus import evaluate, train
 run(evaluate.main, ["ppo", "--courses", "5", "--out", "evaluation"])
 run(train.main, ["--out", "run"])

@@ -7,7 +7,7 @@ from evolution import Animat
 from rc_gym.agent import Agent
 from rc_gym.baselines.experts import BridgeExpert, RaftExpert, RandomAgent
 from rc_gym.errors import InputError
-from rc_gym.kernels.rules import OUTCOMES
+from rc_gym.kernels.world.rules import OUTCOMES
 from rc_gym.rollouts import play_in_vector_env
 from rc_gym.task import Task
 

@@ -4,8 +4,8 @@ from scipy import stats
 
 from evolution import Config, Population
 from evolution.kernels.genetics import cross, mutate, transcribe
-from evolution.settings import settings_record
-from rc_gym.kernels.streams import new_stream
+from evolution.kernels.settings import settings_record
+from rc_gym.kernels.jit.streams import new_stream
 
 DRAWS = 20_000
 UNLIKELY = 1e-3

@@ -8,9 +8,9 @@ from evolution.champion import lesson_agreement
 from evolution.kernels.imitation import imitate
 from evolution.kernels.network import BRAIN, load_weights, store_weights
 from evolution.kernels.playing import new_arena, play_map
-from evolution.settings import settings_record
-from rc_gym.kernels.compiling import new_record
-from rc_gym.kernels.layouts import lay_out
+from evolution.kernels.settings import settings_record
+from rc_gym.kernels.jit.compiling import new_record
+from rc_gym.kernels.world.placing import lay_out
 
 PUPIL, TEACHER = np.random.default_rng(0).uniform(-1, 1, (2, 308)).astype(np.float32)
 SITUATIONS = [0, 2, 4 + 64, 50, 16 + 5 * 64, 7 * 64]

@@ -1,10 +1,10 @@
 import weakref
 from concurrent.futures import Future
 
-from evolution.study.driver import Driver, Pace
-from evolution.study.run_folder import RunFolder
-from evolution.study.settings import RunSettings
-from evolution.study.workers import ThisProcess
+from evolution.study.run.driver import Driver, Pace
+from evolution.study.run.run_folder import RunFolder
+from evolution.study.run.workers import ThisProcess
+from evolution.study.store.run_settings import RunSettings
 from rc_gym.errors import InputError
 
 QUICK = RunSettings(population_size=2, steps=1, tournaments=5)

@@ -11,11 +11,12 @@ from study_tools import RULE, SMALL, TINY, flags, results
 
 from evolution import Animat, Config, Population
 from evolution.champion import count_outcomes
-from evolution.study import evolve, evolving, load_population, run_study, saved
+from evolution.study import evolve, evolving, load_population, run_study
 from evolution.study.reading import read_study
+from evolution.study.store import saved
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
-from rc_gym.kernels.rules import OUTCOMES
+from rc_gym.kernels.world.rules import OUTCOMES
 
 DRAW = evolving._draw
 

@@ -8,11 +8,11 @@ from study_tools import SMALL, TINY, flags, results
 
 from evolution import Population
 from evolution.study import load_population, run_study
-from evolution.study.ledger import Ledger
-from evolution.study.planning import plan_study
 from evolution.study.reading import read_study
-from evolution.study.settings import population_seed
-from evolution.study.summary import read_summary
+from evolution.study.run.ledger import Ledger
+from evolution.study.store.planning import plan_study
+from evolution.study.store.run_settings import population_seed
+from evolution.study.store.summary import read_summary
 from rc_gym.errors import InputError
 
 STUDY = TINY | {"strategies": ["none", "fittest"], "populations": 2, "seed": 1, "workers": 1}

@@ -15,9 +15,9 @@ from evolution.agents import load_agent
 from rc_gym.errors import InputError
 from rc_gym.evaluation import Evaluation, evaluate
 from rc_gym.heat_maps import heat_maps
-from rc_gym.kernels.rules import LOST_TRAP, WON_RAFT
+from rc_gym.kernels.world.rules import LOST_TRAP, WON_RAFT
 from rc_gym.task import Task
-from rc_gym.watching import watch
+from rc_gym.watching.viewing import watch
 
 
 @pytest.fixture(autouse=True)

@@ -15,12 +15,12 @@ from rcplus import watch as command
 from evolution import Animat
 from evolution.agents import load_agent
 from rc_gym.agent import Agent
-from rc_gym.drawing import scene_of
 from rc_gym.errors import InputError
+from rc_gym.pictures.scenes import scene_of
 from rc_gym.playing import action_for
-from rc_gym.replays import Replay
 from rc_gym.task import Task
-from rc_gym.watching import watch
+from rc_gym.watching.replays import Replay
+from rc_gym.watching.viewing import watch
 from render import Mood, Panel, Thing
 
 

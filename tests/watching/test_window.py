@@ -13,8 +13,8 @@ import pytest
 from PIL import ImageGrab
 
 from evolution.agents import load_agent
-from rc_gym.replays import Replay
 from rc_gym.task import Task
+from rc_gym.watching.replays import Replay
 
 TOOLS = "Xvfb", "xdotool", "xev", "xwininfo"
 pytestmark = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}")

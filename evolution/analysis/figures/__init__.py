@@ -1,0 +1,1 @@
+"""The report's figures, by subject, each with the table behind it."""

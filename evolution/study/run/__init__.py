@@ -1,0 +1,1 @@
+"""Doing the work: slices of it, the workers, and the loop that keeps them busy."""

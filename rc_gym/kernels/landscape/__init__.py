@@ -1,0 +1,1 @@
+"""The shunting model, which turns an animat's attractions into its moves."""

@@ -1,0 +1,1 @@
+"""The task: its rules, its maps, and what a player is shown."""

@@ -1,0 +1,1 @@
+"""From a moment of play to a picture of it."""

@@ -1,0 +1,1 @@
+"""How every kind of work is kept on disk."""

@@ -1,0 +1,67 @@
+"""What the commands share: flags made from `Options`, and errors as one line."""
+
+import argparse
+import sys
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal, NoReturn, get_args, get_origin
+
+from rc_gym.errors import InputError
+from rc_gym.options import Options
+from rc_gym.task import Task
+
+
+class Parser(argparse.ArgumentParser):
+    """The options of one command, described by the command's docstring."""
+
+    def __init__(self, command: str, description: str | None) -> None:
+        super().__init__(prog=f"rcplus {command}", description=description, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+    def add_options(self, options: type[Options], title: str, skip: Collection[str] = ()) -> None:
+        """Add a flag for each field. A flag that is not given leaves nothing in the result."""
+        group = self.add_argument_group(title)
+        for name, field in options.model_fields.items():
+            if name in skip:
+                continue
+            text = " ".join(str(field.description).split()).replace("%", "%%")
+            if field.default is not None:
+                text += f" Default: {field.default}."
+            extras: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
+            if field.annotation is bool:
+                extras = {"action": argparse.BooleanOptionalAction}
+            elif get_origin(field.annotation) is Literal:
+                extras = {"metavar": "{" + ",".join(get_args(field.annotation)) + "}"}
+            flag = "--" + name.replace("_", "-")
+            group.add_argument(flag, default=argparse.SUPPRESS, help=text, **extras)
+
+
+def add_stage_options(parser: Parser) -> None:
+    """The flags that choose what is played."""
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--maps", type=int, nargs="+", metavar="N", help="Play only these maps.")
+    choice.add_argument("--layout", metavar="FILE", help="Play the map in this text file.")
+    parser.add_options(Task, "the task")
+
+
+def given(arguments: argparse.Namespace, options: type[Options]) -> dict[str, Any]:
+    """The fields of `options` that were set on the command line."""
+    return {name: value for name, value in vars(arguments).items() if name in options.model_fields}
+
+
+def run(command: Callable[[Sequence[str]], None], words: Sequence[str] | None = None) -> None:
+    """Run a command. Bad input ends it with one line and status 2, a failing system with 1."""
+    try:
+        command(sys.argv[1:] if words is None else words)
+    except InputError as error:
+        _fail(str(error), 2)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except KeyboardInterrupt:
+        _fail("interrupted", 130)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("rcplus:", *message.splitlines(), file=sys.stderr)
+    sys.exit(status)

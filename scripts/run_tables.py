@@ -1,0 +1,48 @@
+"""What the commands print once the work is finished."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from evolution.study.run.scoring import CHAMPION_COURSES
+from evolution.study.store.run_settings import SUMMARY_FILE
+from evolution.study.store.summary import MAP_NUMBERS, per_map, read_summary
+
+
+def run_results(folder: Path) -> str:
+    """When a finished run got to each map, and how often it wins there."""
+    (row,) = read_summary(folder / SUMMARY_FILE)
+
+    def times(stem: str) -> list[str]:
+        return ["-" if row[column] is None else f"{row[column]:,}" for column in per_map(stem)]
+
+    def rates(stem: str) -> list[str]:
+        return [f"{row[column]:.1%}" for column in per_map(stem)]
+
+    table = {
+        "": [f"map {number}" for number in MAP_NUMBERS],
+        "achieved at tournament": times("achieved"),
+        "champion's success": rates("champion"),
+        "population's success": rates("population"),
+    }
+    note = f"Success is on unseen layouts: {CHAMPION_COURSES:,} of each map for the champion."
+    return f"{_aligned(table)}\n{note}"
+
+
+def study_results(folder: Path) -> str:
+    """How many populations of each condition have each map as their highest."""
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    for row in read_summary(folder / SUMMARY_FILE):
+        counts[row["condition"]][row["highest_map"]] += 1
+    table = {
+        name: [str(count[number]) for number in (0, *MAP_NUMBERS)] for name, count in counts.items()
+    }
+    return _aligned({"highest map achieved:": ["none", *map(str, MAP_NUMBERS)]} | table)
+
+
+def _aligned(table: dict[str, list[str]]) -> str:
+    left = max(map(len, table))
+    width = 2 + max(len(cell) for cells in table.values() for cell in cells)
+    return "\n".join(
+        name.ljust(left) + "".join(cell.rjust(width) for cell in cells)
+        for name, cells in table.items()
+    )
