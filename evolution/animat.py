@@ -20,7 +20,6 @@ from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import Array, as_array, new_record
 from rc_gym.kernels.landscape.steering import current_heights
 from rc_gym.kernels.world.observing import PLANES
-from rc_gym.kernels.world.placing import MAPS, SIDE
 from rc_gym.kernels.world.rules import MAX_SIDE, OUTCOMES
 from rc_gym.kernels.world.senses import INPUTS, OUTPUTS
 from rc_gym.layout import LayoutSource, parse_layout
@@ -60,7 +59,7 @@ class Animat(Agent):
 
     def __init__(self, weights: ArrayLike, iota: float = 15, task: Task | None = None) -> None:
         self.name = "animat"
-        self.task = Task(**task.task_settings()) if task else Task()
+        self.task = task.task if task else Task()
         self._iota = Drive(iota=iota).iota
         self._weights = checked_weights(weights, "weights")
         self._brain = new_record(BRAIN)
@@ -115,12 +114,12 @@ class Animat(Agent):
         )
 
     def play_map(self, task: Task, map_number: int, courses: NDArray[np.uint64]) -> Plays:
-        if map_number not in range(1, MAPS + 1):
-            raise InputError(f"there is no map {map_number}; maps are 1 to {MAPS}")
+        if map_number not in range(1, task.map_count + 1):
+            raise InputError(f"there is no map {map_number}; maps are 1 to {task.map_count}")
         courses = np.ascontiguousarray(courses, np.uint64)
         outcomes, steps = np.empty(len(courses), np.int8), np.empty(len(courses), np.int32)
-        visits = np.zeros((SIDE, SIDE), np.int64)
-        arena = self._arena(task, (SIDE, SIDE))
+        visits = np.zeros(task.shape, np.int64)
+        arena = self._arena(task, task.shape)
         for start in range(0, len(courses), _COURSES_PER_CALL):
             part = slice(start, start + _COURSES_PER_CALL)
             play_courses(arena, int(map_number), courses[part], outcomes[part], steps[part], visits)
@@ -179,7 +178,7 @@ class Animat(Agent):
             height, width = shape
             if max(shape) > MAX_SIDE:
                 raise InputError(f"a map has at most {MAX_SIDE} cells a side, not {max(shape)}")
-            arena = new_arena(task.task_record(), self.iota, (height, width))
+            arena = new_arena(task, self.iota, (height, width))
             load_weights(arena.brain, self._weights)
             workspace.records = tuple(map(as_array, (arena.brain, arena.landscape, arena.body)))
             workspace.arena, workspace.made_for = arena, (task, shape)

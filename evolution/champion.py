@@ -12,7 +12,7 @@ from evolution.kernels.network import load_weights
 from evolution.kernels.playing import new_arena, play_courses, score_courses
 from evolution.population import Population
 from evolution.weights import checked_weights
-from rc_gym.kernels.world.placing import MAPS, SIDE
+from rc_gym.kernels.world.placing import MAPS
 from rc_gym.kernels.world.rules import OUTCOMES
 
 # Far from the courses of evaluation, which count up from 0.
@@ -25,7 +25,7 @@ _TRIAL_PUPILS = 200
 def choose_champion(population: Population) -> Animat:
     """The animat that completes the most maps over rounds of unseen courses."""
     config, phenotypes = population.config, population.phenotypes
-    arena = new_arena(config.task_record(), config.iota)
+    arena = new_arena(config, config.iota)
     totals = np.zeros(len(phenotypes), np.int64)
     ranking, first = np.arange(len(phenotypes)), _FIRST_SELECTION_COURSE
     for entrants, count in _ROUNDS:
@@ -41,14 +41,14 @@ def count_outcomes(weights: NDArray[np.float32], config: Config, courses: int) -
 
     Each map is played on its own, whatever became of the one before.
     """
-    arena = new_arena(config.task_record(), config.iota)
+    arena = new_arena(config, config.iota)
     numbers = np.arange(courses, dtype=np.uint64)
     outcomes, steps = np.empty(courses, np.int8), np.empty(courses, np.int32)
-    visits = np.zeros((SIDE, SIDE), np.int64)
+    visits = np.zeros(config.shape, np.int64)
     counts = np.zeros((len(weights), MAPS, len(OUTCOMES)), np.int64)
     for row, by_map in zip(weights, counts, strict=True):
         load_weights(arena.brain, checked_weights(row, "weights"))
-        for index in range(MAPS):
+        for index in range(config.map_count):
             play_courses(arena, index + 1, numbers, outcomes, steps, visits)
             by_map[index] = np.bincount(outcomes, minlength=len(OUTCOMES))
     return counts

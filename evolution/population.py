@@ -51,7 +51,7 @@ class Population:
             raise InputError("phenotypes are given without their genotypes")
         self.teacher_rule = teacher_rule
         self._settings = settings_record(config, teacher_rule.address() if teacher_rule else 0)
-        self._arena = new_arena(config.task_record(), config.iota)
+        self._arena = new_arena(config, config.iota)
         self._child = new_child()
         self._recorder = Recorder(config)
         self._milestones = Milestones()

@@ -6,7 +6,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from rc_gym.kernels.world.placing import MAPS, RIVER_COLUMN, SIDE
+from rc_gym.kernels.world.placing import MAPS
 
 _RIVER = "#5cc8ff"
 _WON, _LOST = "#1b8a6b", "#c8553d"
@@ -26,9 +26,11 @@ def heat_maps(evaluation: Any) -> Figure:
     for index, (low, high) in enumerate(evaluation.intervals):
         board = figure.add_subplot(grid[0, index], xticks=[], yticks=[])
         image = board.imshow(visits[index].clip(top / 1000), norm=scale, cmap="magma")
-        if index:
-            corner = RIVER_COLUMN - 0.5, -0.5
-            board.add_patch(Rectangle(corner, index, SIDE, fill=False, color=_RIVER, linewidth=1.2))
+        if index and not (task := evaluation.task).layouts:
+            corner, width = (task.river_column - 0.5, -0.5), index * task.river_step
+            board.add_patch(
+                Rectangle(corner, width, task.size, fill=False, color=_RIVER, linewidth=1.2)
+            )
         board.set_title(f"Map {index + 1}: {evaluation.success[index]:.2%} won", size=11, pad=19)
         interval = f"95% interval {low:.2%} to {high:.2%}"
         board.text(0.5, 1.03, interval, size=8.5, ha="center", transform=board.transAxes)

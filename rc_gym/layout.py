@@ -1,7 +1,7 @@
 """Maps written as text, one letter a cell."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rc_gym.errors import InputError
+from rc_gym.kernels.world.placing import START_MARK
 from rc_gym.kernels.world.rules import GRASS, MAX_SIDE, RESOURCE, STONE, TRAP, WATER, A, B
 from rc_gym.storage.files import read_text
 
 LETTERS = {".": GRASS, "R": RESOURCE, "S": STONE, "W": WATER, "T": TRAP, "A": A, "B": B}
+LETTER_OF = {cell: letter for letter, cell in LETTERS.items()}
 START = "@"
 MIN_SIDE = 3
 
@@ -32,6 +34,20 @@ class Layout:
     """The bit mask of each cell `[y, x]`."""
     start: tuple[int, int]
     """The start as `(x, y)`."""
+
+    def text(self) -> str:
+        """The map as `parse_layout` reads it."""
+        letters = np.array([[LETTER_OF[cell] for cell in row] for row in self.cells.tolist()])
+        letters[self.start[::-1]] = START
+        return "".join("".join(row) + "\n" for row in letters)
+
+
+def marked(layouts: Sequence[Layout]) -> NDArray[np.uint8]:
+    """Maps of one size as the kernels take them: `[map, y, x]`, with each start marked."""
+    maps = np.stack([layout.cells for layout in layouts])
+    for cells, layout in zip(maps, layouts, strict=True):
+        cells[layout.start[::-1]] = START_MARK
+    return maps
 
 
 def parse_layout(rows: LayoutSource) -> Layout:

@@ -4,9 +4,17 @@ import difflib
 from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from rc_gym.errors import InputError
+from rc_gym.kernels.jit.compiling import Record, new_record
 
 
 class Options(BaseModel):
@@ -30,6 +38,22 @@ class Options(BaseModel):
         """A checked copy with some settings changed."""
         return type(self)(**self.model_dump(exclude_unset=True) | changes)
 
+    def dependent_defaults(self) -> dict[str, Any]:
+        """The defaults that follow from other settings."""
+        return {}
+
+    def as_record(self, dtype: np.dtype[np.void], **others: Any) -> Record:
+        """A kernel's record. Each field is the attribute of its name, unless it is given."""
+        names = set(dtype.names or ()) - others.keys()
+        return new_record(dtype, **{name: getattr(self, name) for name in names}, **others)
+
+    @model_validator(mode="after")
+    def _follow_other_settings(self) -> Self:
+        for name, value in self.dependent_defaults().items():
+            if name not in self.model_fields_set:
+                vars(self)[name] = value  # left unset, so that `replace` works it out again
+        return self
+
     @field_validator("*", mode="before")
     @classmethod
     def _plain_value(cls, value: Any, info: ValidationInfo) -> Any:
@@ -46,7 +70,7 @@ class Options(BaseModel):
     def _explain(cls, error: ValidationError) -> str:
         problem = error.errors()[0]
         reason = problem["msg"].removeprefix("Value error, ")
-        if not problem["loc"]:
+        if not problem["loc"] or isinstance(problem.get("ctx", {}).get("error"), InputError):
             return reason
         name = ".".join(map(str, problem["loc"]))
         if problem["type"] == "extra_forbidden":

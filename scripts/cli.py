@@ -26,13 +26,15 @@ class Parser(argparse.ArgumentParser):
             if name in skip:
                 continue
             text = " ".join(str(field.description).split()).replace("%", "%%")
-            if field.default is not None:
+            if field.default not in (None, ()):
                 text += f" Default: {field.default}."
             extras: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
             if field.annotation is bool:
                 extras = {"action": argparse.BooleanOptionalAction}
             elif get_origin(field.annotation) is Literal:
                 extras = {"metavar": "{" + ",".join(get_args(field.annotation)) + "}"}
+            elif get_origin(field.annotation) is tuple:
+                extras = {"metavar": name.removesuffix("s").upper(), "nargs": "+"}
             flag = "--" + name.replace("_", "-")
             group.add_argument(flag, default=argparse.SUPPRESS, help=text, **extras)
 

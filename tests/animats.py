@@ -61,8 +61,9 @@ def evolved():
 
 def random_rows(course, map_number, task=None):
     """A random map of the task, as text."""
-    cells, body = np.zeros((20, 20), np.uint8), new_record(BODY)
-    lay_out(cells, body, (task or Task()).task_record(), np.uint64(course), map_number)
+    task = task or Task()
+    cells, body = np.zeros(task.shape, np.uint8), new_record(BODY)
+    lay_out(cells, body, task.task_record(), task.own_maps, np.uint64(course), map_number)
     letters = {cell: letter for letter, cell in LETTERS.items()}
     rows = [[letters[cell] for cell in row] for row in cells]
     rows[body["y"]][body["x"]] = "@"

@@ -7,7 +7,7 @@ import numpy as np
 from evolution.kernels.network import BRAIN, decide, load_weights
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, new_record, subroutine
 from rc_gym.kernels.landscape.steering import new_landscape, steer_again
-from rc_gym.kernels.world.placing import MAPS, SIDE, lay_out
+from rc_gym.kernels.world.placing import lay_out
 from rc_gym.kernels.world.rules import (
     BODY,
     LOST_TIMEOUT,
@@ -24,6 +24,7 @@ from rc_gym.kernels.world.rules import (
     use_hands,
 )
 from rc_gym.kernels.world.senses import hands_to_use, situation
+from rc_gym.task import Task
 
 PILES = tuple(stone | a | b for b in (0, B) for a in (0, A) for stone in (0, STONE))
 KINDS_IN_PLAY = tuple(sorted((RESOURCE, WATER, TRAP, *PILES[1:])))
@@ -35,6 +36,7 @@ class Arena(NamedTuple):
     """All that playing needs. None of it outlasts a play, and it serves one thread."""
 
     task: Record
+    own_maps: Array
     brain: Record
     landscape: Record
     body: Record
@@ -44,15 +46,17 @@ class Arena(NamedTuple):
     """A column for each step of a course: the lesson's situation, then x and y after the move."""
 
 
-def new_arena(task: Record, iota: float, shape: tuple[int, int] = (SIDE, SIDE)) -> Arena:
+def new_arena(task: Task, iota: float, shape: tuple[int, int] | None = None) -> Arena:
+    shape = shape or task.shape
     return Arena(
-        task=task,
+        task=task.task_record(),
+        own_maps=task.own_maps,
         brain=new_record(BRAIN),
         landscape=new_landscape(*shape, iota),
         body=new_record(BODY),
         cells=np.zeros(shape, np.uint8),
         earlier_cells=np.zeros(shape, np.uint8),
-        trace=np.zeros((3, MAPS * task["steps"]), np.int16),
+        trace=np.zeros((3, task.map_count * task.steps), np.int16),
     )
 
 
@@ -64,7 +68,7 @@ def play_map(arena: Arena, traced: int, whole_trace: np.bool_) -> int:
     would still take are counted, and are traced only for `whole_trace`. Callers pass NumPy
     scalars, since Numba would compile this again for each Python literal.
     """
-    task, brain, landscape, body, cells, earlier_cells, trace = arena
+    task, _, brain, landscape, body, cells, earlier_cells, trace = arena
     attract = repel = np.uint64(0)
     landscape.up_to_date, changed = False, True
     marked_state = marked_step = next_mark = -1
@@ -115,13 +119,13 @@ def play_course(
     """Play maps 1 to 5 up to the first failure. Returns the maps completed and the steps."""
     load_weights(arena.brain, weights)
     steps = 0
-    for completed in range(MAPS):
-        lay_out(arena.cells, arena.body, arena.task, course, completed + 1)
+    for completed in range(np.int64(arena.task.map_count)):
+        lay_out(arena.cells, arena.body, arena.task, arena.own_maps, course, completed + 1)
         outcome = play_map(arena, steps, whole_trace)
         steps += arena.body.steps
         if not is_won(outcome):
             return completed, steps
-    return MAPS, steps
+    return int(np.int64(arena.task.map_count)), steps
 
 
 @kernel
@@ -140,7 +144,7 @@ def play_courses(
     """Play one map of each course with `arena.brain`, filling the arrays of a `Plays`."""
     body, trace = arena.body, arena.trace
     for index in range(len(courses)):
-        lay_out(arena.cells, body, arena.task, courses[index], map_number)
+        lay_out(arena.cells, body, arena.task, arena.own_maps, courses[index], map_number)
         x, y = body.x, body.y
         outcomes[index] = play_map(arena, int(np.int64(0)), np.True_)
         steps[index] = body.steps

@@ -97,10 +97,6 @@ class Training(Task):
         return self
 
     @property
-    def task(self) -> Task:
-        return Task(**self.task_settings())
-
-    @property
     def seat(self) -> str:
         """The plain env in which the agent plays."""
         return ANIMAT_SEAT if self.env == ANIMAT_SEAT else DIRECT_SEAT

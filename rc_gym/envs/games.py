@@ -18,16 +18,16 @@ from rc_gym.kernels.world.games import (
     GAME,
     IN_PLAY,
     LAST_WON,
-    OWN_LAYOUT,
+    OWN_MAPS,
     PLAN_BASE,
     start_games,
     step_games,
 )
 from rc_gym.kernels.world.objects import BLOCK
 from rc_gym.kernels.world.observing import observe_games
-from rc_gym.kernels.world.placing import MAPS, SIDE, lay_out
+from rc_gym.kernels.world.placing import lay_out
 from rc_gym.kernels.world.rules import BODY, HANDS, MOVES, OUTCOMES, PLAYING, WON_RAFT, WON_RESOURCE
-from rc_gym.layout import Layout, LayoutSource, parse_layout
+from rc_gym.layout import Layout, LayoutSource, marked, parse_layout
 from rc_gym.pictures.snapshot import Snapshot
 from rc_gym.task import Task
 
@@ -66,10 +66,9 @@ class Games:
         if layout is not None and maps is not None:
             raise InputError(f"a layout is played alone, so it needs maps=None, not maps={maps}")
         self.task = Task(**task)
-        self.maps = _checked_maps(maps) if layout is None else ()
-        blank = Layout(np.zeros((SIDE, SIDE), np.uint8), (0, 0))
-        self._layout = blank if layout is None else parse_layout(layout)
-        height, width = self._layout.cells.shape
+        self.maps = _checked_maps(maps, self.task.map_count) if layout is None else ()
+        self._own_maps = self.task.own_maps if layout is None else marked([parse_layout(layout)])
+        _, height, width = self._own_maps.shape
         self.shape = height, width
         self.observation_space = observation_space(
             self.default_observation if observation is None else observation, self.shape, self.task
@@ -82,8 +81,9 @@ class Games:
         self.records["plan"] = sum(map_ * PLAN_BASE**nth for nth, map_ in enumerate(self.maps))
         self.records["stream"][:, 0] = np.random.SeedSequence().generate_state(count, np.uint64)
         self.records["over"] = True
-        self.boards = np.zeros((count, 2, *self.shape), np.uint8)
-        self.objects = np.zeros((count, self._layout.cells.size + BLOCK), np.int32)
+        self.boards = np.zeros((count, OWN_MAPS + len(self._own_maps), *self.shape), np.uint8)
+        self.boards[:, OWN_MAPS:] = self._own_maps
+        self.objects = np.zeros((count, height * width + BLOCK), np.int32)
         self.trails = np.zeros((count, self.task.steps), np.uint16)
 
     def seed(self, index: int, seed: int) -> None:
@@ -92,8 +92,7 @@ class Games:
 
     def start(self, which: NDArray[np.intp], courses: NDArray[np.uint64] = _RANDOM_COURSES) -> None:
         """Start new episodes, each on a random course unless `courses` has one for each."""
-        cells, (x, y) = self._layout.cells, self._layout.start
-        start_games(self.records, self.boards, self.objects, which, courses, cells, x, y)
+        start_games(self.records, self.boards, self.objects, which, courses)
 
     def step(self, actions: ArrayLike) -> None:
         """Take an action in each game. One that is over stays as it is."""
@@ -158,15 +157,12 @@ class Games:
         return self.records, self.boards, self.objects, self.trails
 
     def _settings(self) -> tuple[object, ...]:
-        layout = self._layout.cells.tobytes(), self._layout.start
+        layout = self._own_maps.tobytes()
         return type(self), self.boards.shape, self.task.task_settings(), self.maps, layout
 
     def _layout_of(self, course: np.uint64, map_number: int) -> Layout:
-        cells = self._layout.cells.copy()
-        if map_number == OWN_LAYOUT:
-            return Layout(cells, self._layout.start)
-        body = new_record(BODY)
-        lay_out(cells, body, self.records[0]["task"], course, map_number)
+        cells, body = np.empty(self.shape, np.uint8), new_record(BODY)
+        lay_out(cells, body, self.records[0]["task"], self._own_maps, course, map_number)
         return Layout(cells, (int(body["x"]), int(body["y"])))
 
 
@@ -202,13 +198,13 @@ def chosen_courses(options: dict[str, Any], count: int) -> NDArray[np.uint64]:
     return courses
 
 
-def _checked_maps(maps: Sequence[int] | None) -> tuple[int, ...]:
-    every = range(1, MAPS + 1)
+def _checked_maps(maps: Sequence[int] | None, count: int) -> tuple[int, ...]:
+    every = range(1, count + 1)
     if maps is None:
         return tuple(every)
     chosen = list(maps) if isinstance(maps, Iterable) else []
     if not chosen or any(map_ not in every or chosen.count(map_) > 1 for map_ in chosen):
         raise InputError(
-            f"maps cannot be {maps!r:.60}: it must list different numbers from 1 to {MAPS}"
+            f"maps cannot be {maps!r:.60}: it must list different numbers from 1 to {count}"
         )
     return tuple(map(int, chosen))

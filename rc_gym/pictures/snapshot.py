@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rc_gym.kernels.world.rules import WATER
-from rc_gym.layout import LETTERS, START
-
-_LETTER_OF = {cell: letter for letter, cell in LETTERS.items()}
+from rc_gym.layout import LETTER_OF, START
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Snapshot:
 
     def text(self) -> str:
         """The map in a layout's letters, `=` for a bridge and `*` for a pile, then a caption."""
-        letters = np.array([[_LETTER_OF.get(cell, "*") for cell in row] for row in self.cells])
+        letters = np.array([[LETTER_OF.get(cell, "*") for cell in row] for row in self.cells])
         letters[(self.start_cells == WATER) & (self.cells == 0)] = "="
         letters[self.position[::-1]] = START
         held = [name for bit, name in enumerate(("stone", "A", "B")) if self.carried >> bit & 1]

@@ -8,7 +8,6 @@ from rc_gym.agent import Agent
 from rc_gym.baselines.experts import BridgeExpert, RaftExpert, RandomAgent
 from rc_gym.errors import InputError
 from rc_gym.kernels.world.rules import OUTCOMES
-from rc_gym.rollouts import play_in_vector_env
 from rc_gym.task import Task
 
 COURSES = np.arange(10_000, dtype=np.uint64)
@@ -74,7 +73,7 @@ class SeatedAnimat(Agent):
 )
 def test_rollouts_equal_the_compiled_play_of_an_animat(agent, count):
     task, courses = Task(traps=30, steps=30), COURSES[:count] * 7
-    plays = play_in_vector_env(agent, task, 3, courses)
+    plays = Agent.play_map(agent, task, 3, courses)
     expected = Animat(RAFT_BUILDER).play_map(task, 3, courses)
     assert np.array_equal(plays.outcomes, expected.outcomes)
     assert np.array_equal(plays.steps, expected.steps)

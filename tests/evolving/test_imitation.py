@@ -60,11 +60,11 @@ def test_a_course_of_lessons_agrees_with_the_reference(options):
 
 def test_lessons_use_the_inputs_of_the_reference_even_after_a_repeated_state():
     config = Config(put_down="anywhere", iota=15)
-    arena = new_arena(config.task_record(), config.iota)
+    arena = new_arena(config, config.iota)
     for course, weights in enumerate([*evolved(), PUPIL, TEACHER]):
         map_number = course % 5 + 1
         load_weights(arena.brain, weights)
-        lay_out(arena.cells, arena.body, arena.task, np.uint64(course), map_number)
+        lay_out(arena.cells, arena.body, arena.task, arena.own_maps, np.uint64(course), map_number)
         play_map(arena, 7, np.True_)
         traced = [
             reference.situation_inputs(seen) for seen in arena.trace[0, 7 : 7 + arena.body["steps"]]

@@ -1,8 +1,8 @@
 """Episodes: the rules of a step, carried from one map of a course to the next.
 
-A game is a `GAME` record and three arrays. `boards` holds the cells in play and those of the map
-last won, `objects` lists the former, and `trail` has the `y << 8 | x` after each step of the map.
-Kernels for many games take the same four with one more dimension.
+A game is a `GAME` record and three arrays. `boards` holds the cells in play, those of the map last
+won, and any maps of the user's own. `objects` lists the cells in play, and `trail` has the
+`y << 8 | x` after each step of the map. Kernels for many games take these with one more dimension.
 """
 
 import numpy as np
@@ -19,16 +19,14 @@ from rc_gym.kernels.world.rules import (
     cell_under,
     enter,
     is_won,
-    place,
     use_hands,
 )
 from rc_gym.kernels.world.senses import situation
 
-IN_PLAY, LAST_WON = 0, 1
+IN_PLAY, LAST_WON, OWN_MAPS = range(3)
 
 # A plan is a list of maps as one number, whose lowest digit in this base is the first map.
 PLAN_BASE = 8
-OWN_LAYOUT = 0
 
 GAME = np.dtype(
     [
@@ -53,28 +51,13 @@ GAME = np.dtype(
 
 
 @kernel
-def start_games(
-    games: Array,
-    boards: Array,
-    objects: Array,
-    which: Array,
-    courses: Array,
-    layout: Array,
-    x: int,
-    y: int,
-) -> None:
-    """Start an episode in some games, on the given `courses` or, with none given, random ones.
-
-    A game whose plan is `OWN_LAYOUT` gets `layout`, and starts at `x`, `y`.
-    """
+def start_games(games: Array, boards: Array, objects: Array, which: Array, courses: Array) -> None:
+    """Start an episode in some games, on the given `courses` or, with none given, random ones."""
     for nth, index in enumerate(which):
         game, cells = games[index], boards[index, IN_PLAY]
         game.course = courses[nth] if len(courses) else next_bits(game.stream)
         game.plan_left = game.plan
-        if game.plan == OWN_LAYOUT:
-            _copy(layout, cells)
-            place(game.body, x, y)
-        _begin_map(game, cells, objects[index])
+        _begin_map(game, boards[index], objects[index])
         game.over = game.hands_next = False
         game.maps_completed = 0
         _note(game, cells, PLAYING)
@@ -125,15 +108,15 @@ def conclude(game: Record, boards: Array, objects: Array, outcome: int) -> None:
     if is_won(outcome) and game.plan_left >= PLAN_BASE:
         _copy(boards[IN_PLAY], boards[LAST_WON])
         game.plan_left //= PLAN_BASE
-        _begin_map(game, boards[IN_PLAY], objects)
+        _begin_map(game, boards, objects)
     else:
         game.over = True
 
 
 @subroutine
-def _begin_map(game: Record, cells: Array, objects: Array) -> None:
-    if game.plan_left != OWN_LAYOUT:
-        lay_out(cells, game.body, game.task, game.course, game.plan_left % PLAN_BASE)
+def _begin_map(game: Record, boards: Array, objects: Array) -> None:
+    cells, map_number = boards[IN_PLAY], game.plan_left % PLAN_BASE
+    lay_out(cells, game.body, game.task, boards[OWN_MAPS:], game.course, map_number)
     game.object_count = list_objects(objects, game.object_count, cells)
 
 

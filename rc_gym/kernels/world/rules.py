@@ -11,6 +11,7 @@ MAX_SIDE = 128
 
 GRASS, RESOURCE, STONE, WATER, TRAP, A, B = 0, 1, 2, 4, 8, 16, 32
 KINDS = 64
+assert 2 * B == KINDS <= 64, "a set of kinds of cell is a uint64, so there are at most six objects"
 RAFT = WATER | A | B
 BRIDGE = WATER | STONE
 
@@ -35,6 +36,9 @@ TASK = np.dtype(
         ("steps", np.int64),
         ("raft_parts", np.bool_),
         ("put_down_anywhere", np.bool_),
+        ("map_count", np.uint8),
+        ("river_column", np.uint8),
+        ("river_step", np.uint8),
     ],
     align=True,
 )
