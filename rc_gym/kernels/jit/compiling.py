@@ -1,17 +1,16 @@
-"""The decorators that compile kernels, and the cache that keeps them between runs."""
+"""The decorators that compile kernels, and the records that kernels work on."""
 
 import functools
-import hashlib
-import inspect
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, NoReturn, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from filelock import FileLock
-from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
+
+from rc_gym.errors import InputError
+from rc_gym.kernels.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array: TypeAlias = NDArray[Any]
@@ -25,22 +24,53 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It must live in a `kernels` folder."""
+    """Compile a function that Python calls. It must live in a `kernels` folder.
+
+    It checks no bounds, so its callers answer for the sizes of its arrays.
+    """
+    if numba.config.DISABLE_JIT:
+        return _uncompiled(function, _refuse)
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _FolderCache(function)
+    dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small function into each kernel that calls it. Python cannot call it."""
-    return cast(
-        Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    )
+    """Compile a small function into each kernel that calls it."""
+    return _inner(function, forceinline=True)
 
 
 def subroutine(function: Function) -> Function:
     """Compile a large function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _inner(function)
+
+
+class _InnerFunction(CPUDispatcher):  # type: ignore[misc]
+    """Compiled with no way in from Python, which saves time. Python runs its source instead."""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.py_func(*arguments, **keywords)
+
+
+def _inner(function: Function, **options: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return _uncompiled(function, function)
+    dispatcher = numba.njit(no_cpython_wrapper=True, **options, **_OPTIONS)(function)
+    dispatcher.__class__ = _InnerFunction
+    return cast(Function, dispatcher)
+
+
+def _uncompiled(function: Function, call: Callable[..., Any]) -> Function:
+    stand_in: Any = functools.wraps(function)(functools.partial(call))
+    stand_in.py_func = function
+    return cast(Function, stand_in)
+
+
+def _refuse(*_arguments: Any, **_keywords: Any) -> NoReturn:
+    raise InputError(
+        "rc-gym's kernels only run compiled, so unset NUMBA_DISABLE_JIT; to step through the "
+        "rules in a debugger, use their plain Python version, tests/reference.py in the source"
+    )
 
 
 def new_record(dtype: np.dtype[np.void], **fields: Any) -> Record:
@@ -55,24 +85,3 @@ def new_record(dtype: np.dtype[np.void], **fields: Any) -> Record:
 def as_array(record: Record) -> Array:
     """An array of one element that shares the record's memory."""
     return np.asarray(record).reshape(1)
-
-
-class _FolderCache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, which watches one file, widened to every file that a kernel can call into."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        sources = Path(__file__), Path(inspect.getfile(function))
-        folders = (next(up for up in file.parents if up.name == "kernels") for file in sources)
-        self._cache_file._source_stamp = tuple(map(_digest, folders))
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        # Two processes that compile at once would otherwise claim one numbered file.
-        with FileLock(Path(self.cache_path, "kernels.lock")):
-            super().save_overload(signature, compiled)
-
-
-@functools.cache
-def _digest(folder: Path) -> bytes:
-    sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
-    return hashlib.sha256(b"".join(sources)).digest()
