@@ -1,5 +1,6 @@
 """Two scripted experts as ceilings, and a random player as a floor."""
 
+import threading
 from typing import ClassVar
 
 import numpy as np
@@ -47,12 +48,18 @@ class RandomAgent(Agent):
         return lambda observations: random.integers(ACTIONS, size=len(observations))
 
 
-class _Planner:
-    """An expert's policy. It keeps each row's distances, which most steps leave as they are."""
+class _Planner(threading.local):
+    """An expert's policy. It keeps each row's distances, which most steps leave as they are.
+
+    Each thread has its own, since the kernel writes to them without the GIL.
+    """
 
     def __init__(self, by_raft: bool) -> None:
         self._by_raft = by_raft
         self._shape: tuple[int, ...] | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[bool]]:
+        return _Planner, (self._by_raft,)
 
     def __call__(self, observations: Array) -> Array:
         grids = np.ascontiguousarray(observations, np.uint8)
@@ -70,9 +77,11 @@ class _Planner:
     def _prepare(self, shape: tuple[int, ...]) -> None:
         if len(shape) != 4 or shape[1] != PLANES:
             raise InputError(f"an expert needs a batch of grid observations, not shape {shape}")
-        count, _, height, width = self._shape = shape
+        count, _, height, width = shape
+        self._shape = None  # until all the arrays fit it
         size = (height + 2) * (width + 2)
         self._cells = np.full((count, size), TRAP, np.uint8)
         self._carried = np.full(count, -1)
         self._distances = np.empty((count, size), np.int32)
         self._queue = np.empty(size, np.int32)
+        self._shape = shape

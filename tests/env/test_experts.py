@@ -1,3 +1,7 @@
+import copy
+import functools
+from concurrent.futures import ThreadPoolExecutor
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -84,3 +88,18 @@ def test_the_random_agent_repeats_itself_and_seldom_wins():
     first, second = (RandomAgent().play_map(Task(), 1, COURSES[:500]) for _ in range(2))
     assert np.array_equal(first.visits, second.visits)
     assert (first.outcomes == OUTCOMES.index("resource")).mean() < 0.02
+
+
+def test_threads_that_share_a_policy_each_get_their_own_actions():
+    def play(policy, count):
+        envs = gym.make_vec("RCPlus-v0", count, observation="grid")
+        observations, taken = envs.reset(seed=count)[0], []
+        for _ in range(60):
+            taken.append(policy(observations))
+            observations = envs.step(taken[-1])[0]
+        return np.array(taken).tolist()
+
+    counts, shared = (16, 64, 64, 128), RaftExpert().policy(Task(), 0)
+    alone = [play(copy.deepcopy(shared), count) for count in counts]
+    with ThreadPoolExecutor(len(counts)) as threads:
+        assert list(threads.map(functools.partial(play, shared), counts)) == alone
