@@ -40,10 +40,11 @@ class Board:
         size, (left, top) = self._tile, self.rect.topleft
         rows, columns = np.nonzero(looks != self._drawn)
         changes = zip(looks[rows, columns].tolist(), columns.tolist(), rows.tolist(), strict=True)
-        surface.fblits(
+        tiles = [
             (tile(size, look & 255, look >> 8 & 255, look >> 16), (left + x * size, top + y * size))
             for look, x, y in changes
-        )
+        ]
+        surface.blits(tiles, doreturn=False)
         self._drawn = looks
 
     def draw_figures(self, surface: pygame.Surface, scene: Scene) -> None:

@@ -25,8 +25,8 @@ def tile(size: int, things: int, light: int = PLAIN, ways: int = 0) -> pygame.Su
     """A cell: its ground, the trail across it, and what lies on it."""
     surface = _ground(size, things & (Thing.WATER | Thing.BRIDGE), light).copy()
     if ways:
-        surface.blit(_footprints(size, ways))
-    surface.blit(sprite(things, size))
+        surface.blit(_footprints(size, ways), (0, 0))
+    surface.blit(sprite(things, size), (0, 0))
     return surface
 
 
@@ -53,7 +53,7 @@ def _ground(size: int, things: int, light: int) -> pygame.Surface:
     elif light == TUFTED:
         for tip in ((0.34, 0.46), (0.47, 0.38), (0.6, 0.47)):
             pen.line(mix(colour, WHITE, 0.16), [((tip[0] + 0.47) / 2, 0.62), tip], 0.05)
-    surface.blit(pen.finish())
+    surface.blit(pen.finish(), (0, 0))
     return surface
 
 
