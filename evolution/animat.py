@@ -56,6 +56,7 @@ class Animat(Agent):
     """An animat with 308 weights. `task` is the one that it plays unless told otherwise."""
 
     observation = "grid"
+    memoryless = True
 
     def __init__(self, weights: ArrayLike, iota: float = 15, task: Task | None = None) -> None:
         self.name = "animat"

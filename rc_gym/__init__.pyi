@@ -1,4 +1,5 @@
 from .agent import Agent as Agent
+from .background import Background as Background
 from .baselines.animat_policy import AnimatSeatPolicy as AnimatSeatPolicy
 from .baselines.checkpoints import load_model as load_model
 from .baselines.experts import BridgeExpert as BridgeExpert

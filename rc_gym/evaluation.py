@@ -7,17 +7,20 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from rc_gym.agent import Agent, checked_agent
-from rc_gym.kernels.world.placing import MAPS
+from rc_gym.agent import Agent, checked_agent, play_courses
 from rc_gym.kernels.world.rules import OUTCOMES, WON_RAFT, WON_RESOURCE
 from rc_gym.options import Options
 from rc_gym.storage.signed_files import SIGNATURE, replacing_our_own
 from rc_gym.task import Task
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 ENDINGS = OUTCOMES[1:]
 _COLUMNS = ("map", "courses", "success", "success_low", "success_high", *ENDINGS, "mean_steps")
@@ -33,19 +36,25 @@ class Sample(Options):
     """The number of the first course. The others follow it."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """How an agent did on each map of some courses. Index 0 of a map axis is map 1."""
+    """How an agent did on each map of some courses. Index 0 of a map axis is map 1.
+
+    Args:
+        name: The agent's name.
+        task: The task that it played.
+        first_course: The number of the course in row 0.
+        outcomes: For each `[course, map]`, an index into `rules.OUTCOMES`.
+        steps: For each `[course, map]`, the steps taken.
+        visits: For each `[map, y, x]`, how often a move ended there.
+    """
 
     name: str
     task: Task
     first_course: int
     outcomes: NDArray[np.int8]
-    """For each `[course, map]`, an index into `rules.OUTCOMES`."""
     steps: NDArray[np.int32]
-    """For each `[course, map]`, the steps taken."""
     visits: NDArray[np.int64]
-    """For each `[map, y, x]`, how often a move ended there."""
 
     @property
     def courses(self) -> int:
@@ -84,7 +93,8 @@ class Evaluation:
 
     def rows(self) -> list[dict[str, float]]:
         """The figures of each map, as `pandas.DataFrame` takes them."""
-        columns = [np.arange(1, MAPS + 1), np.full(MAPS, self.courses), self.success]
+        maps = len(self.visits)
+        columns = [np.arange(1, maps + 1), np.full(maps, self.courses), self.success]
         columns += [*self.intervals.T, *self.endings.values(), self.steps.mean(axis=0)]
         rows = zip(*(column.tolist() for column in columns), strict=True)
         return [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
@@ -107,10 +117,21 @@ class Evaluation:
         last = self.first_course + self.courses - 1
         return "\n".join([*lines, f"{mean}, courses {self.first_course} to {last}"])
 
-    def save(self, folder: str | Path) -> tuple[Path, Path]:
-        """Write the heat maps and the figures, in files named after the agent. Returns them."""
+    def __repr__(self) -> str:
+        return f"Evaluation of {self.name}\n{self.table()}"
+
+    def heat_maps(self) -> "Figure":
+        """A Matplotlib figure of where the agent walks on each map, and of how its plays end."""
         from rc_gym.heat_maps import heat_maps
 
+        return heat_maps(self)
+
+    def save(self, folder: str | Path) -> tuple[Path, Path]:
+        """Write the heat maps and the figures, in files named after the agent. Returns them.
+
+        Args:
+            folder: Where they go. They replace an earlier evaluation's, and no other file.
+        """
         stem = re.sub(r"[^\w-]+", "-", self.name)[-100:].strip("-") or "agent"
         picture, figures = Path(folder, f"{stem}.png"), Path(folder, f"{stem}.csv")
         text = io.StringIO()
@@ -121,7 +142,7 @@ class Evaluation:
             replacing_our_own(picture, SIGNATURE) as picture_file,
             replacing_our_own(figures, ",".join(_COLUMNS) + "\n") as figures_file,
         ):
-            heat_maps(self).savefig(picture_file, format="png", metadata={"Software": SIGNATURE})
+            self.heat_maps().savefig(picture_file, format="png", metadata={"Software": SIGNATURE})
             figures_file.write(text.getvalue().encode())
         return picture, figures
 
@@ -131,12 +152,16 @@ def evaluate(
 ) -> Evaluation:
     """Play every map of the courses from `first_course` on, whether or not the one before is won.
 
-    The task is the agent's own unless one is given.
+    Args:
+        agent: Who plays. One with memory keeps it through all maps of a course.
+        courses: How many courses to play, up to 1,000,000.
+        task: The task, if not the agent's own.
+        first_course: The number of the first course. The others follow it.
     """
     agent, sample = checked_agent(agent), Sample(courses=courses, first_course=first_course)
     task = task or agent.task
     numbers = np.arange(sample.courses, dtype=np.uint64) + np.uint64(sample.first_course)
-    plays = [agent.play_map(task, map_number, numbers) for map_number in range(1, MAPS + 1)]
+    plays = play_courses(agent, task, numbers)
     return Evaluation(
         agent.name,
         task,

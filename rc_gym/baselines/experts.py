@@ -18,6 +18,7 @@ from rc_gym.task import Task
 
 class _Expert(Agent):
     observation = "grid"
+    memoryless = True
     _by_raft: ClassVar[bool]
 
     def policy(self, task: Task, seed: int) -> Policy:  # noqa: ARG002
@@ -42,6 +43,7 @@ class RandomAgent(Agent):
     """Takes each action with the same chance."""
 
     name = "random"
+    memoryless = True
 
     def policy(self, task: Task, seed: int) -> Policy:  # noqa: ARG002
         random = np.random.default_rng(seed)

@@ -23,6 +23,8 @@ class TrainedAgent(Agent):
     Unless `greedy`, it acts as it did in training: PPO and A2C sample, and DQN explores a little.
     """
 
+    memoryless = True
+
     def __init__(self, settings: Training, weights: Arrays, *, greedy: bool = False) -> None:
         self.settings, self.greedy = settings, greedy
         self.name = settings.algorithm

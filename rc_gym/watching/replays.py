@@ -9,7 +9,7 @@ from rc_gym.agent import Agent
 from rc_gym.kernels.world.games import IN_PLAY
 from rc_gym.layout import LayoutSource
 from rc_gym.pictures.renderer import render
-from rc_gym.rollouts import Policy
+from rc_gym.rollouts import Policy, seed_for
 from rc_gym.task import Task
 from rc_gym.watching.stage import Stage
 
@@ -52,7 +52,7 @@ class Replay:
 
     def moments(self, course: int) -> Iterator[Moment]:
         """A course, until every agent has lost a map or won the last."""
-        policies = [agent.policy(self._task, course) for agent in self._agents]
+        policies = [agent.policy(self._task, seed_for(course)) for agent in self._agents]
         maps = len(self._stages[0].envs)
         scenes: dict[int, render.Scene] = {}
         seats = list(range(len(self._agents)))
