@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST ?= .venv/oldest
 
-.PHONY: run test
+.PHONY: run test test-oldest
 
 run: .venv/.installed
 	@echo "This seed was picked because it crosses the river. Many others stay at map 1 for long."
@@ -13,6 +14,19 @@ test: .venv/.installed-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+# The tests again, with each library at its lower bound in pyproject.toml.
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/lint-imports --no-cache
+	$(OLDEST)/bin/pytest -n auto
+
+$(OLDEST)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(OLDEST)
+	grep -v '^requires' pyproject.toml | grep -oE '[a-z0-9_-]+>=[0-9.]+' | sed 's/>=/==/' \
+		> $(OLDEST)/bounds.txt
+	$(OLDEST)/bin/pip install --quiet --no-compile --constraint constraints.txt \
+		--constraint $(OLDEST)/bounds.txt --editable ".[dev]"
+	@touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
