@@ -18,7 +18,7 @@ from evolution.analysis.style import styled
 from evolution.config import PUBLISHED_STRATEGIES
 from evolution.milestones import RECORDS_TO_ACHIEVE
 from evolution.study.reading import Study, read_study
-from evolution.study.store.run_settings import RunSettings, strategy_name
+from evolution.study.store.run_settings import strategy_name
 from rc_gym.errors import InputError
 
 MAX_CONDITIONS = 60
@@ -82,7 +82,7 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
         variety_histories=sum(len(group.curves("genotype_variety")) for group in varied),
         bare=[group.name for group in groups if not group.settings],
         lengths=sorted(set(study.summary["tournaments"])),
-        published_length=RunSettings().tournaments,
+        published_length=tables.PUBLISHED_TOURNAMENTS,
         records_to_achieve=RECORDS_TO_ACHIEVE,
         permutations=PERMUTATIONS,
         collapsed_ratio=COLLAPSED_RATIO,
@@ -127,6 +127,7 @@ def _add_outcomes(page: Page, groups: Sequence[Group]) -> None:
     page.add_table("kaplan-meier", curves)
     page.add_figure("kaplan-meier", outcomes.kaplan_meier_figure(groups, curves))
     page.add_table("highest", tables.achievement_table(groups, as_highest=True))
+    page.add_table("misfit", tables.misfit_table(groups))
 
 
 def _add_tests(page: Page, groups: Sequence[Group]) -> None:

@@ -40,6 +40,16 @@ class Independence(NamedTuple):
     """From random tables with the same margins, so it holds for any counts."""
 
 
+class Fit(NamedTuple):
+    """How far apart two tables of ordered outcomes are, in percentage points."""
+
+    misfit: Estimate
+    by_chance: float
+    """The mean misfit of samples of these sizes from one source."""
+    p: float
+    """The chance that such samples have this misfit or more."""
+
+
 def rate(successes: int, trials: int) -> Estimate:
     """A proportion with Wilson's interval."""
     low, high = stats.binomtest(int(successes), int(trials)).proportion_ci(method="wilson")
@@ -71,14 +81,16 @@ def mean(values: ArrayLike) -> Estimate:
 
 
 def mean_difference(first: ArrayLike, second: ArrayLike) -> tuple[Estimate, float]:
-    """The first mean minus the second with Welch's interval, and the p-value of his test."""
+    """The first mean minus the second with Welch's interval, and the p-value of his test.
+
+    If either sample's values are all equal there is neither, since the test would take that
+    sample's mean as certain.
+    """
     a, b = _known(first), _known(second)
     difference = mean(a).value - mean(b).value
-    if min(len(a), len(b)) < 2 or np.ptp(a) == np.ptp(b) == 0:
+    if min(len(a), len(b)) < 2 or not (np.ptp(a) and np.ptp(b)):
         return Estimate(difference), math.nan
-    # SciPy warns of a sample whose values are all equal, which does no harm beside the other.
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        test = stats.ttest_ind(a, b, equal_var=False)
+    test = stats.ttest_ind(a, b, equal_var=False)
     low, high = test.confidence_interval()
     return Estimate(difference, float(low), float(high)), float(test.pvalue)
 
@@ -109,6 +121,43 @@ def rate_tests(first: tuple[int, int], second: tuple[int, int]) -> dict[str, flo
         tests["p_chi_square"] = float(stats.chi2_contingency(table, correction=False).pvalue)
         tests["p_yates"] = float(stats.chi2_contingency(table, correction=True).pvalue)
     return tests | {"p_fisher": float(stats.fisher_exact(table).pvalue)}
+
+
+def fit(first: ArrayLike, second: ArrayLike, draws: int = PERMUTATIONS, seed: int = 0) -> Fit:
+    """Compare two samples, each as counts with a row for each stratum and a column for each level.
+
+    The misfit is the mean absolute difference of the shares that reach each level but the lowest.
+    Its test deals each stratum's members out anew between the samples, so it holds at any size.
+    Its interval is for the misfit of the samples' sources, and is wide unless that is near 0.
+    """
+    a, b = np.atleast_2d(first), np.atleast_2d(second)
+    random = np.random.default_rng(seed)
+    misfit = float(np.abs(_reaching(a) - _reaching(b)).mean())
+
+    strata = zip(a + b, a.sum(axis=1), strict=True)
+    dealt = np.stack([random.multivariate_hypergeometric(*each, draws) for each in strata], axis=1)
+    by_chance = np.abs(_reaching(dealt) - _reaching(a + b - dealt)).mean(axis=(1, 2))
+    p = (1 + np.sum(by_chance >= misfit - 1e-9)) / (1 + draws)
+
+    def sampling_errors(counts: NDArray[Any]) -> NDArray[Any]:
+        # Half a member more at each level, as a level that was never seen is not impossible.
+        shares = (counts + 0.5) / (counts + 0.5).sum(axis=1, keepdims=True)
+        drawn = random.multinomial(counts.sum(axis=1), shares, (draws, len(counts)))
+        return np.asarray(_reaching(drawn) - _reaching(shares))
+
+    # A plain bootstrap would never cover 0. Errors can raise a misfit by the mean of their sizes,
+    # where the sources agree, but lower it only by their mean along the true differences' signs.
+    errors = sampling_errors(a) - sampling_errors(b)
+    raised = float(np.quantile(np.abs(errors).mean(axis=(1, 2)), 0.975))
+    lowered = float(np.quantile(np.abs(errors.mean(axis=(1, 2))), 0.95))
+    estimate = Estimate(misfit, misfit - raised, misfit + lowered).within(0, 100)
+    return Fit(estimate, float(by_chance.mean()), float(p))
+
+
+def _reaching(counts: NDArray[Any]) -> NDArray[Any]:
+    """The percentage at or above each level but the lowest, along the last axis."""
+    below = counts.cumsum(axis=-1)
+    return np.asarray(100 - 100 * below[..., :-1] / below[..., -1:])
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

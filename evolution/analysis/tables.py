@@ -4,6 +4,8 @@ An estimate `x` has its 95% interval in `x_low` and `x_high`.
 """
 
 import itertools
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
@@ -14,10 +16,14 @@ import pandas as pd
 from evolution.analysis import statistics
 from evolution.analysis.groups import Group
 from evolution.analysis.statistics import Estimate, mean, rate, rate_difference
+from evolution.config import PUBLISHED_STRATEGIES
 from evolution.study.store.summary import MAP_NUMBERS
 
 HIGHEST = range(6)
 """The values of a population's highest map. 0 is none."""
+PUBLISHED_TOURNAMENTS = 2_000_000
+FITTED_MAPS = (2, 3, 4)
+"""The misfit leaves out map 1, which nearly all achieve, and map 5, which is to be predicted."""
 
 
 def published_counts() -> pd.DataFrame:
@@ -56,6 +62,66 @@ def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.D
             | difference.columns("difference")
         )
     return pd.DataFrame(rows)
+
+
+def misfit(
+    summaries: Mapping[str, pd.DataFrame], draws: int = statistics.PERMUTATIONS
+) -> dict[str, float]:
+    """How far some populations are from the published table, as cells of a table's row.
+
+    The `misfit` is the mean absolute difference, in points, of the shares that achieve maps 2, 3
+    and 4 within the published length. `by_chance` and `p` are those of `statistics.fit`.
+    `cut_short` counts populations that ended early without map 4. They might have gone further,
+    so with any there is no `p`.
+
+    Args:
+        summaries: For one or more published strategies, by name, their rows of a summary.
+        draws: How many random tables the test and the interval take.
+    """
+    published, ours, theirs, cut_short = published_counts(), [], [], 0
+    for strategy, rows in summaries.items():
+        times = rows[[f"achieved_{number}" for number in FITTED_MAPS]]
+        levels = (times <= PUBLISHED_TOURNAMENTS).sum(axis=1)
+        ours.append(np.bincount(levels, minlength=len(FITTED_MAPS) + 1))
+        theirs.append(np.add.reduceat(published[strategy].to_numpy(), [0, *FITTED_MAPS]))
+        early = rows["tournaments"] < PUBLISHED_TOURNAMENTS
+        cut_short += int((early & (levels < len(FITTED_MAPS))).sum())
+    fit = statistics.fit(ours, theirs, draws)
+    return (
+        {"populations": int(np.sum(ours)), "cut_short": cut_short}
+        | fit.misfit.columns("misfit")
+        | {"by_chance": fit.by_chance, "p": math.nan if cut_short else fit.p}
+    )
+
+
+def misfit_table(groups: Sequence[Group], draws: int = statistics.PERMUTATIONS) -> pd.DataFrame:
+    """The `misfit` of each condition with a published strategy, then of each set of all five.
+
+    Where several conditions share a strategy, a set is five whose other settings are the same.
+    """
+    known = [g for g in groups if g.strategy in PUBLISHED_STRATEGIES and len(g.rows)]
+    alike = defaultdict(list)
+    for group in known:
+        alike[_other_settings(group)].append(group)
+    candidates = [known] if len(known) == len(PUBLISHED_STRATEGIES) else alike.values()
+    fives = [
+        members
+        for members in candidates
+        if sorted(g.strategy for g in members) == sorted(PUBLISHED_STRATEGIES)
+    ]
+    return pd.DataFrame(
+        {"condition": ", ".join(g.name for g in members)}
+        | {"strategy": members[0].strategy if len(members) == 1 else "all five"}
+        | misfit({g.strategy: g.rows for g in members}, draws)
+        for members in [[group] for group in known] + fives
+    )
+
+
+def _other_settings(group: Group) -> str:
+    if not group.settings:
+        return ""
+    config = group.settings.config.model_dump(exclude={"strategy", "seed"})
+    return repr((config, group.settings.tournaments, group.settings.starts))
 
 
 def timing_table(groups: Sequence[Group]) -> pd.DataFrame:

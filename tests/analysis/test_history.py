@@ -9,6 +9,8 @@ from made_up_studies import made_up_history
 from PIL import Image
 
 from evolution.analysis.curves import plot_run
+from evolution.analysis.figures.variety import late_means
+from evolution.analysis.groups import Group
 from evolution.analysis.history import POINTS, read_history
 from evolution.study.store.run_settings import RUN_FILE, RunSettings
 from evolution.study.store.settings_files import write_run_settings
@@ -45,6 +47,16 @@ def test_change_is_per_generation_and_shares_follow_from_the_counts(tmp_path):
     assert points["genotype_variety_change"].iloc[1] == pytest.approx(-40)
     assert points["crossover_share"].tolist() == pytest.approx([np.nan, 0.75], nan_ok=True)
     assert points["clone_share"].tolist() == [0.3, 0.3]
+
+
+def test_late_means_cover_the_second_half_of_each_finished_population(tmp_path):
+    def history(*values):
+        lines = (f"{10 * nth},5,{value}\n" for nth, value in enumerate(values, 1))
+        return read(tmp_path, HEADER + "".join(lines))
+
+    histories = {0: history(5, 5, 1, 2), 1: history(1, 1), 3: history(0, 0, 0, 2, 3, 4)}
+    group = Group("any", None, SETTINGS, pd.DataFrame({"index": [0, 2, 3]}), histories)
+    assert late_means(group, "mean_fitness").to_dict() == {0: 1.5, 3: 3}
 
 
 def test_a_line_still_being_written_is_passed_over(tmp_path):

@@ -60,8 +60,23 @@ def test_what_cannot_be_tested_is_nan():
 
 def test_means_have_students_and_welchs_intervals():
     assert statistics.mean([1, 2, 3, np.nan]) == pytest.approx((2, -0.4841, 4.4841), abs=1e-4)
-    difference, _ = statistics.mean_difference([1, 2, 3], [1, 1])
-    assert difference == pytest.approx((1, -1.4841, 3.4841), abs=1e-4)
+    # The standard error is sqrt(2/3), with 4 degrees of freedom.
+    difference, p = statistics.mean_difference([2, 3, 4], [1, 2, 3])
+    assert (*difference, p) == pytest.approx((1, -1.2670, 3.2670, 0.2879), abs=1e-4)
+
+
+def test_times_that_all_equal_the_cap_get_no_interval_and_no_test():
+    (value, low, high), p = statistics.mean_difference([100] * 20, [10] * 10 + [100] * 70)
+    assert value == 11.25
+    assert np.isnan([low, high, p]).all()
+
+
+def test_the_log_rank_test_matches_a_worked_example():
+    # At times 1, 2, 3 and 5 the first group has 3 of 6, 2 of 5, 2 of 4 and 0 of 2 at risk. It has 2
+    # arrivals where 1/2 + 2/5 + 1/2 are expected, with a variance of 1/4 + 6/25 + 1/4.
+    first, second = ([1, 3, np.nan], [9, 9, 4]), ([2, 5, np.nan], [9, 9, 9])
+    z = (2 - 1.4) / math.sqrt(0.74)
+    assert statistics.log_rank(first, second) == pytest.approx(math.erfc(z / math.sqrt(2)))
 
 
 def test_holm_steps_down_and_passes_over_nan():

@@ -122,14 +122,16 @@ def test_a_coin_decides_a_tie_or_a_tournament_without_selection(rows, options):
 
 
 def test_a_separate_tournament_picks_who_leaves():
+    scored = set()
     for seed in range(20):
         population = of_phenotypes(
             [FORAGER, BRIDGE_BUILDER, RAFT_BUILDER], seed=seed, replacement="tournament"
         )
         population.run(1)
         assert population.ages[2] == 1
-        assert (population.fitness == -1).sum() in (1, 2)
-    assert population.steps > 2 * 2 * 19
+        scored.add((population.fitness != -1).sum())
+    # One contest leaves only its winner with a score. A second may be between another pair.
+    assert scored == {1, 2}
 
 
 def test_steps_count_both_players_and_the_teacher():
