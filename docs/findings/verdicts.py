@@ -12,6 +12,7 @@ from evolution.analysis.figures import culture, outcomes, variety
 from evolution.analysis.groups import Group, gather
 from evolution.analysis.statistics import (
     Estimate,
+    log_rank,
     mean,
     mean_difference,
     rate,
@@ -70,7 +71,11 @@ def rafts(groups: Groups) -> None:
     none = groups["none"].achieving(5)
     for name, group in ("best-parent", groups["best-parent"]), ("learners", learners(groups)):
         p = rate_tests(group.achieving(5), none)["p_fisher"]
-        show(f"{name} minus none, p = {p:.3f}", rate_difference(group.achieving(5), none))
+        label = f"not planned: {name} minus none, p = {p:.3f}"
+        show(label, rate_difference(group.achieving(5), none))
+    pairs = tables.rate_pairs(tables.highest_counts(list(groups.values())))
+    holm = pairs.set_index(["first", "second"])["p_holm"]["best-parent", "none"]
+    print(f"  best-parent against none, after Holm over {len(pairs)} pairs: p = {holm:.2f}")
     holds = not none[0] and rates["none"].high < 0.05
     decide("Evolution alone never does", holds, bool(none[0] and able["none"]))
 
@@ -99,37 +104,56 @@ def ranking(groups: Groups) -> None:
     clear = all(lead.low > 0 for lead in leads)
     decide("No strategy is clearly best", not clear and leads[0].high < 0.2, clear)
 
+
+def dependence(groups: Groups) -> None:
+    five = [groups[name] for name in PUBLISHED_STRATEGIES]
     tests = tables.independence_table({"the five": tables.highest_counts(five)})
     print(tests.round(4).to_string())
     p = tests.set_index("outcome")["p_permutation"]["highest map, 0 to 5"]
     decide("The highest map depends on the strategy", p < 0.05, False)
 
 
-def timing(groups: Groups) -> None:
-    def sooner(names: tuple[str, ...], number: int, capped: bool) -> Estimate:
-        rest = [name for name in PUBLISHED_STRATEGIES if name not in names]
-        arrivals = (pool(groups, side).arrivals(number) for side in (names, rest))
-        times = [achieved.fillna(ends) if capped else achieved for achieved, ends in arrivals]
-        label = f"map {number}, {' and '.join(names)} minus the rest"
-        return show(label, mean_difference(*times)[0], ",.0f")
+def sides(groups: Groups, names: tuple[str, ...], number: int) -> list[tuple[pd.Series, pd.Series]]:
+    """The arrivals at a map of some published strategies, and of the rest."""
+    rest = [name for name in PUBLISHED_STRATEGIES if name not in names]
+    return [pool(groups, side).arrivals(number) for side in (names, rest)]
 
+
+def first_and_last(groups: Groups) -> None:
+    """The plan's rule for these claims is invalid (see shuffles.py), so they get no verdict."""
     print("  earliest:", learners(groups).rows.groupby("condition")["achieved_5"].min().to_dict())
-    below_zero("best-parent is first to map 5", [sooner(("best-parent",), 5, capped=True)])
-    gap = sooner(("youngest",), 5, capped=True)
-    decide("youngest is slow to map 5", gap.low > 0, gap.high < 0)
-    gaps = [sooner(("random", "oldest"), number, capped=False) for number in (4, 5)]
+    for name, claim in ("best-parent", "is first"), ("youngest", "is slow"):
+        print(f"  not planned: log-rank p = {log_rank(*sides(groups, (name,), 5)):.2f}")
+        print(f"{name} {claim} to map 5: no verdict\n")
+
+
+def timing(groups: Groups) -> None:
+    gaps = []
+    for number in 4, 5:
+        (theirs, _), (rest, _) = sides(groups, ("random", "oldest"), number)
+        label = f"map {number}, random and oldest minus the rest"
+        gaps.append(show(label, mean_difference(theirs, rest)[0], ",.0f"))
     below_zero("random and oldest are quickest on average", gaps)
 
 
-def genes(groups: Groups) -> None:
+def raft_success(groups: Groups) -> dict[str, tuple[pd.Series, pd.Series]]:
+    """At two moments, the share of map 5 that bare genotypes win, and that phenotypes do."""
     final = pd.concat(each.rows for each in culture.achievers([groups[name] for name in SOCIAL]))
-    restarts = pd.read_csv(HERE / "restarts.csv")
-    social = restarts[restarts["condition"].isin(SOCIAL)]
-    moments = {
+    social = social_restarts()
+    return {
         "at the achievement": (social["genotypes"], social["phenotypes"]),
         "at the end": (final["genotype_5"], final["population_5"]),
     }
-    for when, (bare, taught) in moments.items():
+
+
+def social_restarts() -> pd.DataFrame:
+    restarts = pd.read_csv(HERE / "restarts.csv")
+    return restarts[restarts["condition"].isin(SOCIAL)]
+
+
+def genes(groups: Groups) -> None:
+    social = social_restarts()
+    for when, (bare, taught) in raft_success(groups).items():
         show(f"{len(bare)} populations, phenotypes", mean(taught).within(0, 1))
         show("genotypes", mean(bare).within(0, 1))
         gap = show("genotypes minus half of phenotypes", mean(bare - taught / 2))
@@ -158,8 +182,11 @@ def distances() -> None:
     print(rows[rows["builder_raft"] >= 0.5].to_string(index=False), end="\n\n")
 
 
-def conformity(groups: Groups) -> None:
-    distance = {name: variety.late_means(g, "behaviour_distance") for name, g in groups.items()}
+def behaviour_distances(groups: Groups) -> dict[str, pd.Series]:
+    return {name: variety.late_means(g, "behaviour_distance") for name, g in groups.items()}
+
+
+def conformity(distance: dict[str, pd.Series]) -> None:
     for name, sample in distance.items():
         show(f"behaviour_distance, {name}", mean(sample), ".2%")
     pooled = pd.concat(distance[name][distance[name].index < POOLED] for name in CONFORMIST)
@@ -188,8 +215,10 @@ def main() -> None:
     groups = {group.name: group for group in gather(study)[0]}
     print(f"{len(study.summary)} of {sum(study.planned.values())} populations, by highest map")
     print(tables.highest_counts(list(groups.values())).T, end="\n\n")
-    for test in rafts, bridges, ranking, timing, genes, conformity, escapes:
+    print(tables.misfit_table(list(groups.values())).round(5).to_string(), end="\n\n")
+    for test in rafts, bridges, ranking, dependence, first_and_last, timing, genes, escapes:
         test(groups)
+    conformity(behaviour_distances(groups))
     distances()
     draw(list(groups.values()))
 
