@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 PERMUTATIONS = 99_999
+FIT_DRAWS = 19_999
 
 
 class Estimate(NamedTuple):
@@ -123,7 +124,7 @@ def rate_tests(first: tuple[int, int], second: tuple[int, int]) -> dict[str, flo
     return tests | {"p_fisher": float(stats.fisher_exact(table).pvalue)}
 
 
-def fit(first: ArrayLike, second: ArrayLike, draws: int = PERMUTATIONS, seed: int = 0) -> Fit:
+def fit(first: ArrayLike, second: ArrayLike, draws: int = FIT_DRAWS, seed: int = 0) -> Fit:
     """Compare two samples, each as counts with a row for each stratum and a column for each level.
 
     The misfit is the mean absolute difference of the shares that reach each level but the lowest.

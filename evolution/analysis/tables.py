@@ -65,7 +65,7 @@ def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.D
 
 
 def misfit(
-    summaries: Mapping[str, pd.DataFrame], draws: int = statistics.PERMUTATIONS
+    summaries: Mapping[str, pd.DataFrame], draws: int = statistics.FIT_DRAWS
 ) -> dict[str, float]:
     """How far some populations are from the published table, as cells of a table's row.
 
@@ -94,7 +94,7 @@ def misfit(
     )
 
 
-def misfit_table(groups: Sequence[Group], draws: int = statistics.PERMUTATIONS) -> pd.DataFrame:
+def misfit_table(groups: Sequence[Group], draws: int = statistics.FIT_DRAWS) -> pd.DataFrame:
     """The `misfit` of each condition with a published strategy, then of each set of all five.
 
     Where several conditions share a strategy, a set is five whose other settings are the same.
