@@ -1,6 +1,8 @@
 """What the commands share: flags made from `Options`, and errors as one line."""
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
@@ -54,8 +56,16 @@ def given(arguments: argparse.Namespace, options: type[Options]) -> dict[str, An
 
 def run(command: Callable[[Sequence[str]], None], words: Sequence[str] | None = None) -> None:
     """Run a command. Bad input ends it with one line and status 2, a failing system with 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows lacks most letters, and a file's name may be in no encoding at all.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command(sys.argv[1:] if words is None else words)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would flush once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except InputError as error:
         _fail(str(error), 2)
     except OSError as error:

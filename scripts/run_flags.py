@@ -6,14 +6,17 @@ from collections.abc import Collection
 from rcplus.cli import Parser, given
 
 from evolution.study.run.driver import Pace
-from evolution.study.store.run_settings import RunSettings, Table
+from evolution.study.store.run_settings import RunSettings
 from evolution.teacher_rules import TeacherRule
+from rc_gym.storage.files import Table
 
-_ONLY_IN_FILES = ("engine", "starts", "from_digests", "teacher_rule_digest")
+_ONLY_IN_FILES = ("engine", "starts", "from_digests", "teacher_rule_digest", "model")
 
 
 def add_flags(parser: Parser, settings: type[RunSettings], skip: Collection[str] = ()) -> None:
-    parser.add_argument("--config", metavar="FILE", help="A TOML file. Flags override it.")
+    parser.add_argument(
+        "--config", metavar="FILE", help="A TOML file of settings. Flags override it."
+    )
     parser.add_argument(
         "--from",
         dest="start",

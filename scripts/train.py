@@ -6,7 +6,7 @@ from rcplus.cli import Parser, given, run
 
 from rc_gym.baselines.curves import read_curve
 from rc_gym.baselines.training import LOG_FORMATS, train
-from rc_gym.baselines.training_settings import FLAGS, Training
+from rc_gym.baselines.training_settings import FLAGS, ONLY_IN_FILES, Training
 
 
 def main(words: Sequence[str]) -> None:
@@ -20,7 +20,7 @@ def main(words: Sequence[str]) -> None:
         "--logs", nargs="+", default=["csv"], choices=LOG_FORMATS, help="SB3's logs. Default: csv."
     )
     parser.add_argument("--quiet", action="store_true", help="Show no progress bar.")
-    parser.add_options(Training, "settings", skip=FLAGS)
+    parser.add_options(Training, "settings", skip=[*FLAGS, *ONLY_IN_FILES])
     arguments = parser.parse_args(words)
 
     options = {

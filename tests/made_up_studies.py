@@ -6,7 +6,7 @@ from animats import BRIDGE_BUILDER, FORAGER, RAFT_BUILDER
 
 from evolution import Animat
 from evolution.records import record_dtype
-from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, run_path
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, population_seed, run_path
 from evolution.study.store.settings_files import write_conditions
 from evolution.study.store.summary import COLUMNS, MAP_NUMBERS
 
@@ -53,6 +53,7 @@ def write_study(folder, conditions):
             (run / "history.csv").write_text(history)
             weights = FORAGER if highest < 2 else BRIDGE_BUILDER if highest < 5 else RAFT_BUILDER
             Animat(weights).save(run / "champion.json")
-            rows.append(made_up_row(name, index, highest, condition.tournaments))
+            seed = population_seed(condition.seed, name, index)
+            rows.append(made_up_row(name, index, highest, condition.tournaments, seed=seed))
     write_rows(folder / SUMMARY_FILE, rows)
     return folder

@@ -43,7 +43,9 @@ def started(*command, **options):
         text=True,
         start_new_session=True,
         # A test run in the background would otherwise pass on its deafness to Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(each, signal.SIG_DFL) for each in (signal.SIGINT, signal.SIGHUP)
+        ],
         **options,
     ) as process:
         try:

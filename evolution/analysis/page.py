@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,23 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rc_gym.errors import InputError
-from rc_gym.storage.files import read_text, replacing
+from rc_gym.storage.files import Table, read_text, replacing
+from rc_gym.storage.folders import Work, claiming
+from rc_gym.storage.held_files import once_free
 
 PAGE_FILE = "index.html"
-_LIST_FILE = "report.json"
-_FORMAT = 1
+
+
+def _read_listing(path: Path) -> Table:
+    """A report's list of its files. Any other file of that name gives nothing."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(read_text(path)):
+            case {"files": list()} as listing:
+                return dict(listing)
+    return {}
+
+
+_REPORT = Work("report.json", 1, _read_listing)
 
 
 class Page:
@@ -25,7 +37,7 @@ class Page:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._earlier = _earlier_files(folder)
+        self._earlier_files()  # so that other work is refused before any figure is drawn
         self._files: dict[str, bytes] = {}
         self._tables: dict[str, list[dict[Any, Any]]] = {}
 
@@ -62,36 +74,26 @@ class Page:
         page = templates.get_template("report.html").render(version=version("rc-gym"), **facts)
         self._files[PAGE_FILE] = page.encode()
 
-        self._folder.mkdir(parents=True, exist_ok=True)
-        stale = self._earlier - self._files.keys()
-        for path in list(self._folder.iterdir()):
-            if path.name in stale:
-                path.unlink()
-        # The list goes first, so that the next report knows an interrupted one's files as its own.
-        listing = json.dumps({"format": _FORMAT, "files": sorted(self._files)}, indent=1)
-        for name, content in ({_LIST_FILE: listing.encode()} | self._files).items():
-            with replacing(self._folder / name) as file:
-                file.write(content)
+        listing = json.dumps({"format": _REPORT.format, "files": sorted(self._files)}, indent=1)
+        with claiming(self._folder):
+            stale = [name for name in self._earlier_files() if name not in self._files]
+            for path in list(self._folder.iterdir()):
+                if path.name in stale:
+                    once_free(path, path.unlink)
+            # The list goes first, so that the next report knows a stopped one's files as its own.
+            for name, content in ({_REPORT.file: listing.encode()} | self._files).items():
+                with replacing(self._folder / name) as file:
+                    file.write(content)
         return self._folder / PAGE_FILE
+
+    def _earlier_files(self) -> list[str]:
+        files = _REPORT.read(self._folder)["files"] if _REPORT.holds(self._folder) else []
+        return list(map(str, files))
 
     def _embed(self, name: str) -> str:
         """A picture as an address that holds it."""
         kind = "gif" if name.endswith(".gif") else "svg+xml"
         return f"data:image/{kind};base64,{base64.b64encode(self._files[name]).decode()}"
-
-
-def _earlier_files(folder: Path) -> set[str]:
-    """The files of the report that a folder holds. A folder with other work is refused."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return set()
-    try:
-        listing = json.loads(read_text(folder / _LIST_FILE))
-        found, files = listing["format"], set(listing["files"])
-    except (OSError, ValueError, LookupError, TypeError):
-        raise InputError(f"{folder}: holds other work; choose another folder with --out") from None
-    if found != _FORMAT:
-        raise InputError(f"{folder}: holds a report of another format; choose another with --out")
-    return files
 
 
 def _number(value: float, form: str = ",.0f") -> str:

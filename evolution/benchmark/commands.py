@@ -12,7 +12,7 @@ from pathlib import Path
 from evolution.benchmark.timing import Bench, Timing
 from evolution.config import CONTROLS, PUBLISHED_STRATEGIES
 from evolution.study import run_study
-from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, run_path
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, population_seed, run_path
 from evolution.study.store.summary import read_summary, summary_line, write_summary
 
 _FIRST_TOURNAMENT = "import evolution.study, evolution; evolution.Population().run(500)"
@@ -65,9 +65,13 @@ def _multiplied(source: Path, folder: Path, copies: int) -> Path:
         for index in range(copies):
             original = run_path(source, row["condition"], 0)
             shutil.copytree(
-                original, run_path(folder, row["condition"], index), copy_function=os.link
+                original,
+                run_path(folder, row["condition"], index),
+                copy_function=os.link,
+                ignore=shutil.ignore_patterns(SUMMARY_FILE),
             )
-            lines.append(summary_line(row | {"index": index}))
+            seed = population_seed(0, row["condition"], index)
+            lines.append(summary_line(row | {"index": index, "seed": seed}))
     write_summary(folder / SUMMARY_FILE, lines)
     return folder
 

@@ -1,26 +1,29 @@
 """`rcplus evolve`: one population, into one folder."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from evolution.animat import Animat
 from evolution.study.run.display import Display
 from evolution.study.run.driver import CHECKPOINT_SECONDS, Driver, Pace
-from evolution.study.run.estimating import time_tournaments
-from evolution.study.run.run_folder import RunFolder, tournaments_saved
+from evolution.study.run.estimating import time_tournaments, warm_up
+from evolution.study.run.run_folder import RunFolder
 from evolution.study.run.slices import Slice
 from evolution.study.run.workers import ThisProcess
+from evolution.study.store.fingerprint import fingerprinted
 from evolution.study.store.planning import (
     asked_of_run,
-    claiming,
     default_run_folder,
     plan_run,
     with_start,
 )
 from evolution.study.store.run_settings import SUMMARY_FILE, strategy_name
-from evolution.study.store.summary import read_summary
+from evolution.study.store.saved import CHECKPOINT_FILE, tournaments_saved
+from evolution.study.store.summary import run_row
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
+from rc_gym.storage.folders import claiming
 
 PLOT_FILE = "fitness.png"
 GIF_FILE = "champion.gif"
@@ -38,8 +41,14 @@ def evolve(
 ) -> Path:
     """Evolve a population in the folder `out`, or go on with the one there. Returns the folder.
 
-    `settings` are `tournaments` and the fields of `Config`, and override the TOML file `config`.
-    `start` is a saved population, or a run folder, whose weights the founders take.
+    Args:
+        out: The run's folder. By default, `runs/STRATEGY-SEED`.
+        config: A TOML file of settings, or the folder of a run or of a study's population.
+        start: A saved population, or a run folder, whose weights the founders take.
+        teacher_rule: Your own rule, for a strategy that names `custom`.
+        checkpoint_seconds: The time between checkpoints.
+        quiet: Show no plan and no progress.
+        **settings: `tournaments` and the fields of `Config`. They override `config`.
     """
     pace, display = Pace(checkpoint_seconds=checkpoint_seconds), Display(quiet)
     asked = asked_of_run(config, with_start(settings, start))
@@ -47,15 +56,19 @@ def evolve(
     plan_run(folder, asked, teacher_rule)  # so that bad input leaves no folder behind
     with claiming(folder):
         plan = plan_run(folder, asked, teacher_rule)
-        run = RunFolder(folder, plan, teacher_rule, strategy_name(plan.strategy), 0)
-        rows = read_summary(folder / SUMMARY_FILE)
-        if any(row["tournaments"] == plan.tournaments for row in rows):
-            run.check_settings()
+        row, name = run_row(folder, plan), strategy_name(plan.strategy)
+        if row and row["tournaments"] == plan.tournaments:
+            if (folder / CHECKPOINT_FILE).exists():
+                # It may have set out for a goal that is now given up.
+                with suppress(InputError):  # its result stands all the same
+                    RunFolder(folder, plan, teacher_rule, name, 0).open()
             display.say(f"Already finished: {plan.describe()}.")
         else:
+            warm_up(display.note)
+            plan = fingerprinted(folder, plan)
             display.say(f"Evolving {plan.describe()}.")
-            time_tournaments({"": plan}, teacher_rule, display.note)
-            _drive(run, pace, display)
+            time_tournaments({"": plan}, teacher_rule)
+            _drive(RunFolder(folder, plan, teacher_rule, name, 0), pace, display)
         _draw(folder)
     return folder
 

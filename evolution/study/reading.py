@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from evolution.study.store.run_settings import (
+    FREE_TO_CHANGE,
     RUN_FILE,
     STUDY_FILE,
     SUMMARY_FILE,
@@ -25,10 +26,13 @@ from evolution.study.store.summary import (
     RATES,
     TIMES,
     Row,
+    clash,
     read_summary,
-    same_cell,
+    run_row,
+    study_rows,
 )
 from rc_gym.errors import InputError
+from rc_gym.storage.settings import difference
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,11 @@ class Run:
     folder: Path
     finished: bool
     """If so, its folder has `champion.json`, and the summary has its row."""
+    tournaments: int = 0
+    """The length of the run that gave those. While it is being extended, its history is longer."""
 
     def settings(self) -> RunSettings:
+        """Those of its `config.toml` or, if it has none, of its study."""
         return read_run_settings(self.folder / RUN_FILE)
 
     def history(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
@@ -58,23 +65,24 @@ class Study:
     """The populations of one or more folders, each once."""
 
     conditions: dict[str, RunSettings | None]
-    """The settings of each condition, in the study's order. A bare summary has none."""
+    """The settings of each condition, in the study's order. A bare summary has none.
+
+    Until an extension has its first result, `tournaments` is that of the results that there are.
+    """
     planned: dict[str, int]
     """How many populations each condition is to have. For a bare summary, how many it lists."""
     summary: pd.DataFrame
-    """A row for each finished population, by condition and index. An empty cell is NaN."""
+    """Each population's latest result, by condition and index. An empty cell is NaN."""
     runs: list[Run]
     """The run folders that are there, in the same order. A row need not have one."""
+    complete: bool
+    """Whether every population has come to its goal."""
 
     @property
     def finished(self) -> dict[str, int]:
         """How many populations of each condition are finished."""
         counts = Counter(self.summary["condition"])
         return {name: counts[name] for name in self.conditions}
-
-    @property
-    def complete(self) -> bool:
-        return self.finished == self.planned
 
 
 @dataclass
@@ -87,10 +95,13 @@ class _Sighting:
     seed: int
     row: Row | None
     folder: Path | None
+    lengths: frozenset[int] = frozenset()
+    """Its condition's goal in that source, and the lengths of the results there."""
 
     @property
     def progress(self) -> tuple[int, int]:
-        recorded = (self.folder / "history.csv").stat().st_size if self.folder else 0
+        histories = self.folder.glob("history.csv") if self.folder else ()
+        recorded = sum(path.stat().st_size for path in histories)
         return self.row["tournaments"] if self.row else 0, recorded
 
 
@@ -100,48 +111,52 @@ def read_study(*paths: str | Path) -> Study:
     A population that several of them hold counts once. Run folders of one strategy are one
     condition, numbered in the order given and after any study's populations. A condition whose
     settings differ is refused.
+
+    Args:
+        *paths: Study folders, run folders and `summary.csv` files.
     """
     conditions: dict[str, RunSettings | None] = {}
     found: dict[tuple[str, int], _Sighting] = {}
+    seen: dict[str, set[int]] = {}  # the lengths in each condition's first source
     for path in sorted(map(Path, paths), key=_is_run):
         lone = _is_run(path)
         for new in [_in_run(path, found.values())] if lone else _in_study(path):
             name = new.condition
             known = conditions[name] = conditions.get(name) or new.settings
             old = found.setdefault((name, new.index), new)
-            ignore = ["populations", "first_index", *["seed"] * lone]
-            difference = None
+            ignore = [*FREE_TO_CHANGE, "first_index", *["seed"] * lone]
+            unlike = None
+            if new.settings is known:
+                seen.setdefault(name, set()).update(new.lengths)
             if new.settings and known and new.settings is not known:
-                difference = new.settings.difference(known, ignore)
-            if not difference and old.row and new.row and _clash(old.row, new.row):
-                difference = f"population {new.index} has another result"
-            if difference:
-                raise InputError(
-                    f"{path}: does not match what came before: in {name}, {difference}"
-                )
+                unlike = difference(new.settings, known, ignore)
+            if not unlike and new.settings and known and new.lengths.isdisjoint(seen[name]):
+                unlike = f"tournaments is {new.settings.tournaments}, not {known.tournaments}"
+            if not unlike and old.row and new.row and clash(old.row, new.row):
+                unlike = f"population {new.index} has another result"
+            if unlike:
+                raise InputError(f"{path}: does not match what came before: in {name}, {unlike}")
             found[name, new.index] = max(old, new, key=lambda sighting: sighting.progress)
 
     order = {name: place for place, name in enumerate(conditions)}
     sightings = sorted(found.values(), key=lambda each: (order[each.condition], each.index))
-    # A row from before the study was extended is not that of a finished population.
-    goals = {name: settings.tournaments if settings else 0 for name, settings in conditions.items()}
+    lengths = dict.fromkeys(conditions, 0)
+    rows, runs, complete = [], [], True
     for each in sightings:
-        goals[each.condition] = max(goals[each.condition], each.progress[0])
-    rows, runs = [], []
-    for each in sightings:
-        finished = each.progress[0] == goals[each.condition]
-        if finished:
+        length = each.row["tournaments"] if each.row else 0
+        lengths[each.condition] = max(lengths[each.condition], length)
+        complete &= length >= (each.settings.tournaments if each.settings else 1)
+        if each.row:
             rows.append(each.row)
         if each.folder:
-            runs.append(Run(each.condition, each.index, each.folder, finished))
+            runs.append(Run(each.condition, each.index, each.folder, bool(each.row), length))
+    for name, settings in conditions.items():
+        if settings and lengths[name]:
+            conditions[name] = settings.replace(tournaments=lengths[name])
     types = dict.fromkeys(COUNTS, "int64") | dict.fromkeys(TIMES + RATES + AGREEMENTS, "float64")
     summary = pd.DataFrame(rows, columns=COLUMNS).astype(types)
-    return Study(conditions, dict(Counter(each.condition for each in sightings)), summary, runs)
-
-
-def _clash(one: Row, other: Row) -> bool:
-    columns = COLUMNS if one["tournaments"] == other["tournaments"] else ["seed"]
-    return not all(same_cell(one[column], other[column]) for column in columns)
+    planned = dict(Counter(each.condition for each in sightings))
+    return Study(conditions, planned, summary, runs, complete)
 
 
 def _is_run(path: Path) -> bool:
@@ -153,35 +168,41 @@ def _in_run(folder: Path, earlier: Iterable[_Sighting]) -> _Sighting:
     name = strategy_name(settings.strategy)
     indices = {each.seed: each.index for each in earlier if each.condition == name}
     index = indices.get(settings.seed, max(indices.values(), default=-1) + 1)
-    rows = _rows_in(folder)
-    row = rows[0] | {"condition": name, "index": index} if rows else None
-    return _Sighting(name, settings, index, settings.seed, row, _if_begun(folder))
+    if row := run_row(folder, settings):
+        row |= {"condition": name, "index": index}
+    lengths = _lengths(settings, [row] if row else [])
+    return _Sighting(name, settings, index, settings.seed, row, _if_begun(folder), lengths)
 
 
 def _in_study(path: Path) -> Iterator[_Sighting]:
     if (path / STUDY_FILE).is_file():
-        rows = {(row["condition"], row["index"]): row for row in _rows_in(path)}
-        for name, condition in read_conditions(path / STUDY_FILE).items():
+        conditions = read_conditions(path / STUDY_FILE)
+        rows = study_rows(path, conditions)
+        for name, condition in conditions.items():
+            lengths = _lengths(condition, (row for key, row in rows.items() if key[0] == name))
             for index in condition.indices:
                 folder = _if_begun(run_path(path, name, index))
                 seed = population_seed(condition.seed, name, index)
-                yield _Sighting(name, condition, index, seed, rows.get((name, index)), folder)
+                yield _Sighting(
+                    name, condition, index, seed, rows.get((name, index)), folder, lengths
+                )
         return
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    listed = list(read_summary(path)) if path.is_file() else _rows_in(path)
+    listed = list(read_summary(path if path.is_file() else path / SUMMARY_FILE))
     if not listed:
         raise InputError(f"{path}: holds no study, run or summary of a finished population")
     for row in listed:
         yield _Sighting(row["condition"], None, row["index"], row["seed"], row, None)
 
 
-def _rows_in(folder: Path) -> list[Row]:
-    return list(read_summary(folder / SUMMARY_FILE))
+def _lengths(settings: RunSettings, rows: Iterable[Row]) -> frozenset[int]:
+    return frozenset([settings.tournaments, *(row["tournaments"] for row in rows)])
 
 
 def _if_begun(folder: Path) -> Path | None:
-    return folder if (folder / "history.csv").is_file() else None
+    begun = any((folder / name).is_file() for name in ("history.csv", "champion.json"))
+    return folder if begun else None
 
 
 def _read_whole_lines(path: Path, columns: Sequence[str] | None) -> pd.DataFrame:

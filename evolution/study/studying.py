@@ -10,15 +10,16 @@ import loky
 
 from evolution.study.run.display import Display
 from evolution.study.run.driver import CHECKPOINT_SECONDS, Driver, Pace
-from evolution.study.run.estimating import SCORING_COST, span, time_tournaments
+from evolution.study.run.estimating import SCORING_COST, span, time_tournaments, warm_up
 from evolution.study.run.ledger import Ledger
 from evolution.study.run.run_folder import RunFolder
 from evolution.study.run.slices import Slice
 from evolution.study.run.workers import LocalProcesses, ThisProcess, Workers
-from evolution.study.store.planning import Starts, claiming, plan_study, with_start
-from evolution.study.store.run_settings import run_path
+from evolution.study.store.planning import Starts, plan_study, with_start
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
+from rc_gym.storage.folders import claiming
+from rc_gym.storage.held_files import unless_held
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -42,9 +43,19 @@ def run_study(
 ) -> Path:
     """Run a study in the folder `out`, or go on with the one there. Returns the folder.
 
-    `settings` are `populations`, `first_index`, `tournaments` and the fields of `Config`. They
-    override the TOML file `config`, and a list of values is a sweep. `scheduler` is the address
-    of a Dask scheduler, or a client. A `dry_run` only says what there is to do.
+    Args:
+        out: The study's folder.
+        config: A TOML file of settings, conditions and sweeps.
+        strategies: A condition for each. By default, the published five and the three controls.
+        start: Saved populations or run folders, whose weights the founders take in turn.
+        teacher_rule: Your own rule, for each condition whose strategy names `custom`.
+        workers: Local processes. By default, one for each core.
+        scheduler: The address of a Dask scheduler, or a client, in place of `workers`.
+        checkpoint_seconds: The time between a population's checkpoints.
+        dry_run: Only say what there is to do, and how long it will take.
+        quiet: Show no plan and no progress.
+        **settings: `populations`, `first_index`, `tournaments` and the fields of `Config`. They
+            override `config`, and a list of values is a sweep.
     """
     folder, display = Path(out), Display(quiet)
     pace = Pace(workers=workers, checkpoint_seconds=checkpoint_seconds)
@@ -62,8 +73,8 @@ def run_study(
     with claiming(folder), closing(_hire(pace, scheduler)) as hired:
         ledger = Ledger(folder, plan_study(folder, config, flags, teacher_rule))
         _announce(ledger, hired, teacher_rule, display)
+        ledger.write_plan()
         if ledger.finished < ledger.planned:
-            ledger.write_plan()
             _drive(ledger, hired, pace, teacher_rule, display)
     return folder
 
@@ -84,8 +95,10 @@ def _announce(ledger: Ledger, workers: Workers, rule: TeacherRule | None, displa
     if not left:
         display.say(f"Already finished: all {ledger.planned:,} populations.")
         return
+    warm_up(display.note)
+    ledger.take_fingerprints()
     trials = {name: ledger.conditions[name].run_settings(name, 0) for name in left}
-    costs = time_tournaments(trials, rule, display.note)
+    costs = time_tournaments(trials, rule)
     unfinished = Counter(name for name, _ in ledger.unfinished())
     seconds = sum(costs[name] * (left[name] + unfinished[name] * SCORING_COST) for name in left)
     count = min(workers.count(), unfinished.total())
@@ -116,20 +129,12 @@ def _drive(
                 return
             if run.row:
                 ledger.enter(run.row)
-            ledger.write_summary(unless_recent=True)
+            with unless_held():
+                ledger.write_summary(unless_recent=True)
             bar.set_postfix_str(f"{ledger.finished}/{ledger.planned} populations", refresh=False)
             bar.update(done.held)
 
-        runs = (
-            RunFolder(
-                run_path(ledger.folder, name, index),
-                ledger.conditions[name].run_settings(name, index),
-                rule,
-                name,
-                index,
-            )
-            for name, index in ledger.unfinished()
-        )
+        runs = (ledger.run(name, index, rule) for name, index in ledger.unfinished())
         try:
             Driver(workers, pace, note).drive(runs)
         finally:

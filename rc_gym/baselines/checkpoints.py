@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from rc_gym.baselines.archives import Arrays, read_arrays
-from rc_gym.baselines.learners import make_model
+from rc_gym.baselines.learners import WarmedUpDQN, make_model, own_randomness, warm_up
 from rc_gym.baselines.novelty import VectorNoveltyBonus
+from rc_gym.baselines.stored_games import arrays_of, fill, restore_games
 from rc_gym.baselines.trained import WEIGHTS_FILE
-from rc_gym.baselines.training_settings import read_settings
+from rc_gym.baselines.training_settings import ARRAYS, read_settings
 from rc_gym.baselines.vec_env import RCPlusVecEnv
-from rc_gym.envs.games import State
-from rc_gym.errors import InputError
+from rc_gym.storage.archives import Arrays
+from rc_gym.storage.files import blaming
 from rc_gym.wrappers import VectorMapCurriculum
 
 Wrapper = TypeVar("Wrapper")
@@ -30,10 +30,17 @@ def weights_of(model: BaseAlgorithm) -> Arrays:
 
 
 def load_model(folder: str | Path) -> BaseAlgorithm:
-    """The SB3 model of a trained agent, in a new env like the one that it trained in."""
+    """The SB3 model of a trained agent, in a new env like the one that it trained in.
+
+    Args:
+        folder: The folder that `train` wrote.
+    """
     folder = Path(folder)
-    model = make_model(read_settings(folder))
-    _fill(weights_of(model), read_arrays(folder / WEIGHTS_FILE), folder / WEIGHTS_FILE)
+    with own_randomness():
+        model = make_model(read_settings(folder))
+    weights = ARRAYS.read(folder / WEIGHTS_FILE)
+    with blaming(folder / WEIGHTS_FILE):
+        _fill(weights_of(model), weights)
     return model
 
 
@@ -49,22 +56,24 @@ def state_of(model: BaseAlgorithm) -> Arrays:
         random = curriculum._random.bit_generator.state
         plain["curriculum"] = curriculum.unlocked, list(curriculum._wins), random
     text = json.dumps(plain, default=np.ndarray.tolist)
-    return _views(model) | _copies(env) | {"plain": np.array(text.encode())}
+    others = {"torch": torch.get_rng_state().numpy(), "plain": np.array(text.encode())}
+    return _views(model) | arrays_of(env.native.games) | others
 
 
-def restore(model: BaseAlgorithm, state: Arrays, path: Path) -> None:
+def restore(model: BaseAlgorithm, state: Arrays, total_steps: int) -> None:
     """Put a new learner where `state_of` found one with the same settings."""
     env = cast(RCPlusVecEnv, model.env)
-    copies = _copies(env)
-    _fill(copies, state, path)
-    torch.set_rng_state(torch.from_numpy(copies.pop("torch")))
-    games = State(env.native.get_state().settings, tuple(copies.values()))
-    model._last_obs = env.native.set_state(games)
+    random_state = torch.get_rng_state()
+    _fill(_views(model) | {"torch": random_state.numpy()}, state)
+    torch.set_rng_state(random_state)
+    restore_games(env.native.games, state)
+    model._last_obs = env.native.set_state(env.native.get_state())  # which counts as a reset
     model._last_episode_starts = np.zeros(env.num_envs, bool)
-    _fill(_views(model), state, path)
     plain = json.loads(state["plain"].item())
     for name in plain["counters"].keys() & _COUNTERS:
         setattr(model, name, plain["counters"][name])
+    if isinstance(model, WarmedUpDQN):
+        model.refilled_at = model.num_timesteps + warm_up(total_steps - model.num_timesteps)
     np.random.set_state(plain["numpy"])  # noqa: NPY002
     for wrapper in _wrappers(env, VectorMapCurriculum):
         curriculum = wrapper.curriculum
@@ -88,17 +97,9 @@ def _views(model: BaseAlgorithm) -> Arrays:
     return arrays
 
 
-def _copies(env: RCPlusVecEnv) -> Arrays:
-    games = {f"games.{nth}": array for nth, array in enumerate(env.native.get_state().arrays)}
-    return games | {"torch": torch.get_rng_state().numpy()}
-
-
-def _fill(targets: Arrays, saved: Arrays, path: Path) -> None:
+def _fill(targets: Arrays, saved: Arrays) -> None:
     for name, target in targets.items():
-        found = saved.get(name)
-        if found is None or (found.shape, found.dtype) != (target.shape, target.dtype):
-            raise InputError(f"{path}: {name} does not fit the run's settings")
-        target[...] = found
+        fill(target, saved.get(name), name)
 
 
 def _wrappers(env: RCPlusVecEnv, kind: type[Wrapper]) -> Iterator[Wrapper]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rc_gym.errors import InputError
 from rc_gym.kernels.world.placing import MAPS
 from rc_gym.storage.files import replacing
+from rc_gym.storage.tables import read_rows
 
 CURVE_FILE = "curve.csv"
 MAP_COLUMNS = tuple(f"map_{number}" for number in range(1, MAPS + 1))
@@ -30,10 +31,17 @@ def write_curve(folder: Path, curve: Curve) -> None:
 def read_curve(folder: str | Path) -> Curve:
     """The curve of a training folder, as a structured array with the columns of curve.csv."""
     path = Path(folder, CURVE_FILE)
-    try:
-        return np.loadtxt(path, POINT, delimiter=",", skiprows=1, ndmin=1, encoding="utf-8-sig")
-    except ValueError:
-        raise InputError(f"{path}: damaged, since it is not a table of numbers") from None
+    curve = np.fromiter(read_rows(path, POINT.names or (), _point), POINT)
+    if not len(curve):
+        raise InputError(f"{path}: has no record; `rcplus train` on its folder writes it again")
+    return curve
+
+
+def _point(cells: list[str]) -> tuple[float, ...]:
+    point = tuple(map(float, cells))
+    if not all(0 <= value < 2**63 for value in point):
+        raise ValueError("a number is out of range")
+    return point
 
 
 def plot_curve(folder: Path, curve: Curve, title: str) -> None:

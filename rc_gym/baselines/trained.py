@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rc_gym.agent import Agent
-from rc_gym.baselines.archives import Arrays, read_arrays
-from rc_gym.baselines.training_settings import DQN_EPSILON, Training, read_settings
+from rc_gym.baselines.training_settings import ARRAYS, DQN_EPSILON, Training, read_settings
 from rc_gym.errors import InputError
 from rc_gym.rollouts import Policy
+from rc_gym.storage.archives import Arrays
+from rc_gym.storage.files import blaming
 from rc_gym.task import Task
 
 WEIGHTS_FILE = "weights.npz"
@@ -21,6 +22,11 @@ class TrainedAgent(Agent):
     """A network with two ReLU layers, whose `weights` are named as in its SB3 policy.
 
     Unless `greedy`, it acts as it did in training: PPO and A2C sample, and DQN explores a little.
+
+    Args:
+        settings: Those of its training.
+        weights: The policy's arrays.
+        greedy: Take the likeliest action every time.
     """
 
     memoryless = True
@@ -41,13 +47,16 @@ class TrainedAgent(Agent):
 
     @classmethod
     def load(cls, folder: str | Path, *, greedy: bool = False) -> Self:
-        """The agent in a folder that `train` wrote, as of its last record."""
+        """The agent in a folder that `train` wrote, as of its last record.
+
+        Args:
+            folder: The training's folder.
+            greedy: Take the likeliest action every time.
+        """
         folder = Path(folder)
-        settings, weights = read_settings(folder), read_arrays(folder / WEIGHTS_FILE)
-        try:
+        settings, weights = read_settings(folder), ARRAYS.read(folder / WEIGHTS_FILE)
+        with blaming(folder / WEIGHTS_FILE):
             agent = cls(settings, weights, greedy=greedy)
-        except InputError as error:
-            raise InputError(f"{folder / WEIGHTS_FILE}: {error}") from None
         agent.name = folder.resolve().name + ":greedy" * greedy
         return agent
 

@@ -1,34 +1,41 @@
 """Training an RL baseline into a folder, from which it can go on."""
 
+import re
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from rc_gym.baselines.curves import plot_curve, read_curve
 from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
 from rc_gym.baselines.training_settings import (
+    ARRAYS,
     CHECKPOINT_FILE,
+    FLAGS,
     SETTINGS_FILE,
+    TRAINING,
     Training,
     read_settings,
-    write_settings,
 )
 from rc_gym.errors import InputError
+from rc_gym.storage.files import Table, blaming, read_text
+from rc_gym.storage.folders import claiming
+from rc_gym.storage.settings import as_stored, check_goal, check_same, unpack
 
 LOG_FORMATS = ("csv", "json", "log", "stdout", "tensorboard")
-_LOCK_FILE = ".lock"
 
 
 def train(
     out: str | Path, *, logs: Sequence[str] = ("csv",), progress: bool = False, **options: Any
 ) -> TrainedAgent:
-    """Train an agent in the folder `out`. The options are the fields of `Training`.
+    """Train an agent in the folder `out`, or go on from the last record of the run there.
 
-    If the folder holds a run, that run goes on from its last record: an option left out keeps its
-    saved value, and only `total_steps` may differ. `logs` are the formats of SB3's logger.
+    Args:
+        out: The run's folder.
+        logs: The formats of SB3's logger: csv, json, log, stdout or tensorboard.
+        progress: Show a progress bar.
+        **options: The fields of `Training`. For a run that goes on, one that is left out keeps its
+            saved value, and only `total_steps` may differ.
     """
     if not find_spec("stable_baselines3"):
         raise InputError('training needs Stable-Baselines3: pip install "rc-gym[rl]"')
@@ -40,37 +47,48 @@ def train(
         raise InputError("that log needs TensorBoard: pip install tensorboard")
     folder = Path(out)
     _settings_for(folder, options)  # refuses bad input before anything is made
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK_FILE).acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{folder}: another process is training there") from None
-    with lock:
-        settings = _settings_for(folder, options)
-        write_settings(folder, settings)
+    with claiming(folder):
+        from rc_gym.baselines.fingerprint import fingerprinted
         from rc_gym.baselines.recording import learn_and_record
 
+        settings = fingerprinted(folder, _settings_for(folder, options))
         learn_and_record(folder, settings, logs, progress)
         plot_curve(folder, read_curve(folder), settings.summary)
         return TrainedAgent.load(folder)
 
 
-def _settings_for(folder: Path, options: dict[str, Any]) -> Training:
-    if not (folder / SETTINGS_FILE).is_file():
-        leftovers = _LOCK_FILE, f"{SETTINGS_FILE}.partial"
-        if folder.exists() and any(path.name not in leftovers for path in folder.iterdir()):
-            raise InputError(f"{folder}: holds other work; choose an empty or a new folder")
-        return Training(**options)
+def _settings_for(folder: Path, options: Table) -> Training:
+    if not TRAINING.holds(folder):
+        return Training(**options).replace(model="")
     if (folder / WEIGHTS_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
         raise InputError(f"{folder}: has an agent but no {CHECKPOINT_FILE} to go on from")
     saved = read_settings(folder)
     # With another algorithm, the saved one's own settings would be blamed in its place.
     same_kind = str(options.get("algorithm", saved.algorithm)).lower() == saved.algorithm
-    settings = saved.replace(**options) if same_kind else Training(**options)
-    for name in "algorithm", *options:
-        new, old = getattr(settings, name), getattr(saved, name)
-        if new != old and name != "total_steps":
-            raise InputError(f"{folder}: holds a run whose {name} is {old}, not {new}")
-    if settings.total_steps < saved.total_steps:
-        raise InputError(f"{folder}: holds a run of {saved.total_steps} steps, which cannot shrink")
+    settings = (
+        saved.replace(**options) if same_kind else Training(**saved.task_settings() | options)
+    )
+    check_same(folder, saved, settings, ignore=["total_steps"])
+    if (path := folder / CHECKPOINT_FILE).exists():
+        state = ARRAYS.read(path)
+        if "steps" not in (state["curve"].dtype.names or () if "curve" in state else ()):
+            raise ARRAYS.damaged(path)
+        if "settings" in state:
+            check_same(folder, unpack(Training, state["settings"], path), settings, ["total_steps"])
+        elif not saved.model:
+            check_same(folder, _as_first_commanded(folder) or saved, settings, ["total_steps"])
+        if (reached := int(state["curve"]["steps"].max(initial=0))) > settings.whole_steps:
+            check_goal(folder, "total_steps", settings.total_steps, reached)
     return settings
+
+
+def _as_first_commanded(folder: Path) -> Training | None:
+    """The first release's checkpoints hold no settings, but the command atop its file does."""
+    command = read_text(folder / SETTINGS_FILE).partition("\n")[0]
+    names = {flag: name for name, flag in FLAGS.items()}
+    table = {
+        names.get(flag, flag.replace("-", "_")): value or not negated
+        for negated, flag, value in re.findall(r" --(no-)?(\S+)(?: (?!--)(\S+))?", command)
+    }
+    with blaming(folder / SETTINGS_FILE):
+        return Training(**as_stored(Training, table)) if table else None

@@ -1,19 +1,24 @@
 """What decides a training run, and how it is stored."""
 
+import shlex
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import gymnasium as gym
-import tomli_w
 from pydantic import Field, model_validator
 
-from rc_gym.errors import InputError
-from rc_gym.storage.files import read_toml, replacing
+from rc_gym.storage.archives import Archive
+from rc_gym.storage.files import blaming
+from rc_gym.storage.folders import Work
+from rc_gym.storage.settings import as_stored, write_table
 from rc_gym.task import Task
 
 FORMAT = 1
 """The version of a training folder, and of every file in it."""
 SETTINGS_FILE, CHECKPOINT_FILE = "training.toml", "checkpoint.npz"
+TRAINING = Work(SETTINGS_FILE, FORMAT)
+ARRAYS = Archive("an archive of plain arrays", FORMAT, max_megabytes=512, compressed=True)
+ONLY_IN_FILES = ("engine", "model")
 DIRECT_SEAT, ANIMAT_SEAT = "RCPlus-v0", "RCPlus-Animat-v0"
 DQN_EPSILON = 0.05
 """The share of random actions that DQN's exploration falls to."""
@@ -30,6 +35,8 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 
 class Training(Task):
     """The settings of a run, the task's among them. `None` stands for the algorithm's default."""
+
+    FIRST_RELEASE: ClassVar[dict[str, Any]] = {"engine": 1}
 
     algorithm: Literal["ppo", "a2c", "dqn"] = "ppo"
     """The learner."""
@@ -54,7 +61,7 @@ class Training(Task):
     gamma: float = Field(default=0.99, ge=0, le=1)
     """The discount."""
     learning_rate: float | None = Field(default=None, gt=0, le=1)
-    """The rate at the start. It falls to 0 at the end."""
+    """The rate at the start. It falls in a line toward 0."""
     n_envs: int | None = Field(default=None, ge=2, le=4096)
     """Envs side by side."""
     n_steps: int | None = Field(default=None, ge=1, le=4096)
@@ -71,6 +78,10 @@ class Training(Task):
     """Env steps between points of the learning curve. Each is also a checkpoint."""
     record_courses: int = Field(default=200, ge=1, le=100_000)
     """Unseen courses played for each point."""
+    engine: Literal[1, 2] = 2
+    """The version of the schedules. In 1, the last update had a rate of 0."""
+    model: str = Field(default="", title="the model's fingerprint")
+    """A digest of how the env behaves under these settings. The first release stored none."""
 
     @model_validator(mode="before")
     @classmethod
@@ -90,11 +101,21 @@ class Training(Task):
         for name in DEFAULTS["ppo"].keys() - DEFAULTS[self.algorithm].keys():
             if getattr(self, name) is not None:
                 raise ValueError(f"{self.algorithm} has no setting {name}")
-        if (self.n_envs or 0) * (self.n_steps or 0) > MAX_ROLLOUT:
+        if self.rollout > MAX_ROLLOUT:
             raise ValueError(f"n_envs times n_steps is above the limit of {MAX_ROLLOUT}")
         if self.algorithm == "dqn" and self.env == ANIMAT_SEAT:
             raise ValueError(f"dqn cannot act in {ANIMAT_SEAT}, whose actions have many parts")
         return self
+
+    @property
+    def rollout(self) -> int:
+        """Env steps between updates."""
+        return (self.n_envs or 0) * (self.n_steps or 0)
+
+    @property
+    def whole_steps(self) -> int:
+        """`total_steps`, rounded up to whole rollouts."""
+        return -(-self.total_steps // self.rollout) * self.rollout
 
     @property
     def seat(self) -> str:
@@ -128,13 +149,14 @@ class Training(Task):
         """The command that trains with these settings."""
         plain = Training(algorithm=self.algorithm, env=self.env)
         words = ["rcplus train"]
-        for name, value in self.model_dump().items():
+        for name, value in self.model_dump(exclude=set(ONLY_IN_FILES)).items():
             if name in ("algorithm", "env", "total_steps", "seed") or value != getattr(plain, name):
                 flag = FLAGS.get(name, name).replace("_", "-")
                 if isinstance(value, bool):
                     words.append(f"--{flag}" if value else f"--no-{flag}")
                 else:
-                    words.append(f"--{flag} {value}")
+                    values = value if isinstance(value, tuple) else [value]
+                    words.append(f"--{flag} {shlex.join(map(str, values))}")
         return " ".join(words)
 
 
@@ -148,21 +170,14 @@ def _is_ours(spec: gym.envs.registration.EnvSpec) -> bool:
 
 def write_settings(folder: Path, settings: Training) -> None:
     table = {"format": FORMAT} | settings.model_dump(exclude_none=True)
-    with replacing(folder / SETTINGS_FILE) as file:
-        file.write(f"# {settings.command}\n".encode())
-        tomli_w.dump(table, file)
+    if (
+        not (folder / SETTINGS_FILE).exists()
+        or read_settings(folder).model_dump() != settings.model_dump()
+    ):
+        write_table(folder / SETTINGS_FILE, table, comment=settings.command)
 
 
 def read_settings(folder: Path) -> Training:
-    path = folder / SETTINGS_FILE
-    table = read_toml(path)
-    check_format(table.pop("format", None), path)
-    try:
-        return Training(**table)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def check_format(found: object, path: Path) -> None:
-    if found != FORMAT:
-        raise InputError(f"{path}: has format {found!r:.20}, but this rc-gym reads format {FORMAT}")
+    table = TRAINING.read(folder)
+    with blaming(folder / SETTINGS_FILE):
+        return Training(**as_stored(Training, table))

@@ -70,7 +70,7 @@ def test_damaged_files_are_named_and_the_rest_goes_on(troubled):
 
 def test_the_page_holds_every_picture_and_links_every_file(troubled):
     page, folder = Parsed(troubled.page), troubled.page.parent
-    files = {path.name for path in folder.iterdir()} - {"index.html", "report.json"}
+    files = {path.name for path in folder.glob("[!.]*")} - {"index.html", "report.json"}
     assert {unquote(link) for link in page.links if not link.startswith("#")} == files
     assert {"sweep-passes.pdf", "fitness.svg", "variety-of-passes=2+é.pdf", "tests.csv"} <= files
     assert len(page.pictures) == sum(name.endswith((".svg", ".gif")) for name in files)

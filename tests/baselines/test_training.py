@@ -1,9 +1,13 @@
 """Training: that it learns, goes on exactly, and guards its folder."""
 
+import json
 import pickle
+import random
 import shlex
+import shutil
 import subprocess
 import sys
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -11,21 +15,22 @@ import pytest
 import torch
 from filelock import FileLock
 from rcplus.train import main
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from rc_gym.baselines import recording
-from rc_gym.baselines.archives import read_arrays, write_arrays
 from rc_gym.baselines.checkpoints import load_model, weights_of
 from rc_gym.baselines.curves import read_curve
 from rc_gym.baselines.experts import RandomAgent
-from rc_gym.baselines.learners import make_model
+from rc_gym.baselines.learners import lean_torch, make_model
 from rc_gym.baselines.trained import TrainedAgent
 from rc_gym.baselines.training import train
-from rc_gym.baselines.training_settings import Training, read_settings
+from rc_gym.baselines.training_settings import ARRAYS, Training, read_settings
 from rc_gym.errors import InputError
 from rc_gym.kernels.world.rules import WON_RESOURCE
 
 TINY = {"total_steps": 2048, "n_envs": 16, "width": 16, "steps": 10, "record_courses": 4}
+EASY_MAPS = [["RRR", "R@R", "RRR"]] * 2 + [["R.T", ".@.", "T.R"]]
 KINDS = [{}, {"algorithm": "a2c"}, {"algorithm": "dqn"}, {"env": "RCPlus-Animat-v0"}]
 
 
@@ -47,11 +52,11 @@ def finished(tmp_path_factory):
 def test_ppo_learns_map_1_from_the_sparse_reward(tmp_path):
     agent = train(tmp_path, env="RCPlus-Map1-v0", total_steps=500_000, seed=1, record_courses=20)
     courses = np.arange(300, dtype=np.uint64)
-    trained, random = (
+    trained, chance = (
         np.mean(player.play_map(agent.task, 1, courses).outcomes == WON_RESOURCE)
         for player in (agent, RandomAgent())
     )
-    assert random < 0.05
+    assert chance < 0.05
     assert trained > 0.6
 
 
@@ -66,7 +71,8 @@ def test_a_run_leaves_its_curve_and_its_log(finished):
 @pytest.mark.parametrize(
     "options",
     [
-        {"reward": "progress", "curriculum": True, "input_novelty": 1, "position_novelty": 0.2},
+        {"reward": "progress", "input_novelty": 1, "position_novelty": 0.2},
+        {"curriculum": True, "layouts": EASY_MAPS},
         {"algorithm": "a2c"},
         {"env": "RCPlus-Animat-v0"},
     ],
@@ -82,11 +88,121 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, optio
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(recording, "write_curve", interrupt_at_the_second_record)
         train(tmp_path / "cut", **options)
+    if "curriculum" in options:
+        plain = json.loads(ARRAYS.read(tmp_path / "cut/checkpoint.npz")["plain"].item())
+        assert plain["curriculum"][0] > 1, "the run must have unlocked a map before it was cut"
     train(tmp_path / "cut")
-    whole, cut = (read_arrays(tmp_path / name / "weights.npz") for name in ("whole", "cut"))
+    whole, cut = (ARRAYS.read(tmp_path / name / "weights.npz") for name in ("whole", "cut"))
     np.testing.assert_equal(cut, whole)
     assert read_curve(tmp_path / "cut")["steps"].tolist() == [0, 1024, 2048]
     assert (tmp_path / "cut/logs/from-1024/progress.csv").exists()
+
+
+@pytest.fixture
+def updates(monkeypatch):
+    """The learning rate of each update, and the transitions that DQN had for it."""
+    seen, set_rate = [], BaseAlgorithm._update_learning_rate
+
+    def note(model, optimizer):
+        set_rate(model, optimizer)
+        buffer = getattr(model, "replay_buffer", None)
+        seen.append((optimizer.param_groups[0]["lr"], buffer and buffer.size() * model.n_envs))
+
+    monkeypatch.setattr(BaseAlgorithm, "_update_learning_rate", note)
+    return seen
+
+
+@pytest.mark.parametrize(("total_steps", "shares"), [(500, [1]), (1025, [1, 2 / 3, 1 / 3])])
+def test_every_update_learns(tmp_path, updates, total_steps, shares):
+    train(tmp_path, **tiny(total_steps=total_steps, learning_rate=0.01))
+    assert [rate * 100 for rate, _ in updates] == pytest.approx(shares)
+
+
+def test_dqn_learns_in_a_short_run_and_refills_when_it_goes_on(tmp_path, updates):
+    train(tmp_path, **tiny(algorithm="dqn"))
+    assert min(updates)[0] > 0
+    updates.clear()
+    train(tmp_path, total_steps=4096)
+    assert updates[0][1] > 1024
+
+
+def test_the_callers_precision_and_random_numbers_neither_count_nor_change(tmp_path, request):
+    def draws(work):
+        random.seed(1), np.random.seed(1), torch.manual_seed(1)  # noqa: NPY002
+        work()
+        return random.random(), np.random.random(), torch.rand(1).item()  # noqa: NPY002
+
+    options, untouched = tiny(width=64), draws(lambda: None)
+    assert draws(lambda: train(tmp_path / "a", **options)) == untouched
+    assert draws(lambda: load_model(tmp_path / "a")) == untouched
+    matmul = torch.backends.mkldnn.matmul
+    request.addfinalizer(partial(setattr, matmul, "fp32_precision", matmul.fp32_precision))
+    matmul.fp32_precision = "bf16"
+    train(tmp_path / "b", **options)
+    assert (tmp_path / "a/weights.npz").read_bytes() == (tmp_path / "b/weights.npz").read_bytes()
+    matrix = torch.rand(128, 128)
+    with lean_torch():
+        torch.testing.assert_close(matrix @ matrix, (matrix.double() @ matrix.double()).float())
+    assert torch.backends.mkldnn.matmul.fp32_precision == "bf16"
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "run")
+
+
+def test_a_mistaken_goal_is_taken_back(run, monkeypatch):
+    def interrupt(folder, curve):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(recording, "write_curve", interrupt)
+        train(run, total_steps=10**9)
+    with pytest.raises(InputError, match="total_steps is 3072, not 2048"):
+        train(run, total_steps=2048)
+    train(run, total_steps=3000)
+    assert read_curve(run)["steps"].tolist() == [0, 1024, 2048, 3072]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("traps = 7", "traps = 0", "traps is 7, not 0"),
+        ('"sparse"', '"progress"', "reward is sparse"),
+    ],
+)
+def test_an_edited_file_of_settings_is_refused_by_name(run, old, new, cause):
+    (run / "training.toml").write_text((run / "training.toml").read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        train(run, total_steps=4096)
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda state: state["games.0"]["body"]["x"].fill(20),
+        lambda state: state["games.0"]["body"]["steps"].fill(10),
+        lambda state: state["games.0"]["task"]["traps"].fill(1000),
+        lambda state: state["games.0"]["object_count"].fill(10**6),
+        lambda state: state["games.0"]["plan"].fill(7),
+        lambda state: state["games.2"].fill(-1),
+    ],
+)
+def test_impossible_games_never_reach_a_kernel(run, harm):
+    harm(state := ARRAYS.read(run / "checkpoint.npz"))
+    ARRAYS.write(run / "checkpoint.npz", state)
+    with pytest.raises(InputError, match=r"checkpoint.npz: .*its games"):
+        train(run, total_steps=4096)
+
+
+@pytest.mark.parametrize("lines", [0, 1])
+def test_an_empty_curve_is_named_and_written_again(run, finished, lines):
+    curve = (run / "curve.csv").read_text()
+    (run / "curve.csv").write_text("".join(curve.splitlines(keepends=True)[:lines]))
+    with pytest.raises(InputError, match=r"curve\.csv"):
+        read_curve(run)
+    train(run)
+    assert (run / "curve.csv").read_text() == curve
 
 
 def test_more_steps_extend_a_run(tmp_path):
@@ -150,7 +266,7 @@ def test_the_saved_command_gives_the_saved_settings(tmp_path):
     settings = Training(**tiny(env="RC-v0", curriculum=True, put_down="water", seed=4))
     assert not settings.raft_parts
     main([*shlex.split(settings.command)[2:], "--out", str(tmp_path), "--quiet"])
-    assert read_settings(tmp_path) == settings
+    assert read_settings(tmp_path).replace(model="").model_dump() == settings.model_dump()
 
 
 @pytest.mark.parametrize(
@@ -176,7 +292,7 @@ def test_bad_settings_are_named_and_leave_nothing(tmp_path, options, cause):
     [
         ({"seed": 9}, "seed is 0, not 9"),
         ({"algorithm": "dqn"}, "algorithm is ppo, not dqn"),
-        ({"total_steps": 100}, "cannot shrink"),
+        ({"total_steps": 100}, "total_steps is 2048, not 100"),
     ],
 )
 def test_another_run_is_never_overwritten(finished, options, cause):
@@ -211,14 +327,14 @@ def test_an_agent_without_its_checkpoint_is_not_trained_over(tmp_path, finished)
 
 def test_damaged_weights_are_named_and_never_unpickled(tmp_path, finished, monkeypatch):
     (tmp_path / "training.toml").write_bytes((finished / "training.toml").read_bytes())
-    path, weights = tmp_path / "weights.npz", read_arrays(finished / "weights.npz")
+    path, weights = tmp_path / "weights.npz", ARRAYS.read(finished / "weights.npz")
     for name in "load", "loads":
         monkeypatch.setattr(pickle, name, pytest.fail)
     for write, cause in [
         (lambda: np.savez(path, format=1, **weights, extra=np.array([{}])), "plain arrays"),
         (lambda: path.write_bytes(pickle.dumps(weights)), "plain arrays"),
         (lambda: np.savez(path, format=2, **weights), "has format 2"),
-        (lambda: write_arrays(path, weights | {"action_net.bias": np.zeros(3)}), "action_net.bias"),
+        (lambda: ARRAYS.write(path, weights | {"action_net.bias": np.zeros(3)}), "action_net.bias"),
     ]:
         write()
         for load in TrainedAgent.load, load_model:

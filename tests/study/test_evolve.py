@@ -1,6 +1,7 @@
 import shutil
 import tomllib
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,19 @@ from PIL import Image
 from rcplus.evolve import main
 from study_tools import RULE, SMALL, TINY, flags, results
 
-from evolution import Animat, Config, Population
+from evolution import (
+    Animat,
+    Config,
+    Population,
+    TeacherRule,
+    evolve,
+    load_population,
+    read_study,
+    run_study,
+)
 from evolution.champion import count_outcomes
-from evolution.study import evolve, evolving, load_population, run_study
-from evolution.study.reading import read_study
+from evolution.study import evolving
 from evolution.study.store import saved
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 from rc_gym.kernels.world.rules import OUTCOMES
 
@@ -95,7 +103,7 @@ def test_config_is_read_back_and_flags_override_it(finished, tmp_path):
     other = evolve(tmp_path / "other", config=config, seed=4, quiet=True)
     stored = tomllib.loads((other / "config.toml").read_text())
     assert stored == tomllib.loads(config.read_text()) | {"seed": 4}
-    assert stored.keys() >= {"format", "engine", *Config.model_fields}
+    assert stored.keys() >= {"format", "engine", "model", *Config.model_fields} - {"layouts"}
 
 
 def test_a_config_as_windows_saves_it(finished, tmp_path):
@@ -210,23 +218,91 @@ def flip_a_bit(path):
         ("checkpoint.npz", lambda path: path.write_bytes(b"")),
         ("checkpoint.npz", lambda path: np.savez(path, format=np.array([{}], object))),
         ("history.csv", flip_a_bit),
-        ("history.csv", lambda path: path.unlink()),
     ],
 )
 def test_damage_is_named_and_left_as_it_is(run, name, harm):
     harm(run / name)
     before = results(run)
-    with pytest.raises(InputError, match=f"{name}: .*delete checkpoint.npz"):
+    with pytest.raises(InputError, match=f"{name}.*delete (checkpoint.npz|it,)"):
         evolve(run, tournaments=2000, quiet=True)
     assert results(run) == before
 
 
-def test_a_newer_checkpoint_is_refused(run, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(saved, "FORMAT", 2)
-        saved.write_saved(run / "checkpoint.npz", *saved.read_saved(run))
+def test_a_newer_checkpoint_is_refused(run):
+    np.savez(run / "checkpoint.npz", format=2, **saved.SAVED.read(run / "checkpoint.npz"))
     with pytest.raises(InputError, match=r"has format 2.*newer rc-gym"):
         evolve(run, tournaments=2000, quiet=True)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda path: path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n")),
+        lambda path: path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().upper().strip()),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"\n", b"\n\n") + b"1050,1"),
+        lambda path: pd.read_csv(path, dtype=float).to_csv(path),
+    ],
+)
+def test_a_history_that_was_saved_again_reads_like_a_clean_one(run, finished, tmp_path, save):
+    save(run / "history.csv")
+    clean = shutil.copytree(finished, tmp_path / "clean")
+    for folder in run, clean:
+        evolve(folder, tournaments=1200, quiet=True)
+    assert results(run) == results(clean)
+
+
+def test_a_lost_history_costs_no_population(run, caplog):
+    expected = load_population(run)
+    records = expected.run(400)
+    (run / "history.csv").unlink()
+    assert read_study(run).runs[0].finished
+    evolve(run, tournaments=1200, quiet=True)
+    assert "history.csv has lost its records" in caplog.text
+    evolve(run, tournaments=1400, quiet=True)
+    assert np.array_equal(load_population(run).phenotypes, expected.phenotypes)
+    assert list(pd.read_csv(run / "history.csv").steps) == list(records["steps"])
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda text: text + text.splitlines()[1], "has several rows"),
+        (lambda text: text.replace(",", ";"), "semicolons"),
+        (lambda text: text.replace(",", "\t"), "tabs"),
+        (lambda text: text.replace("parent,0,3,", "parent,0,4,"), "not of the run"),
+        (lambda text: "", "empty"),
+    ],
+)
+def test_a_wrong_summary_is_named(run, edit, message):
+    (run / "summary.csv").write_text(edit((run / "summary.csv").read_text()))
+    for read in evolve, read_study:
+        with pytest.raises(InputError, match=f"summary.csv.*{message}"):
+            read(run)
+
+
+def test_a_population_of_the_shipped_study_is_given_again(tmp_path):
+    study = Path(__file__).parents[2] / "docs/findings/study"
+    shipped = next(run for run in read_study(study).runs if run.condition == "literal")
+    for nth, config in enumerate([shipped.folder, shipped.folder / "config.toml"]):
+        main(flags(config=config, tournaments=1000, out=tmp_path / str(nth)))
+        (again,) = read_study(tmp_path / str(nth)).runs
+        assert list(again.history().steps) == list(shipped.history().steps[:2])
+        assert again.settings().config == shipped.settings().config
+
+
+def test_maps_of_ones_own_are_found_beside_the_file_and_kept_in_the_run(tmp_path):
+    (tmp_path / "map.txt").write_text("@.R\n...\n..T\n")
+    (tmp_path / "plan.toml").write_text('layouts = ["map.txt", "map.txt"]')
+    study = run_study(
+        tmp_path / "s",
+        config=tmp_path / "plan.toml",
+        strategies=["none"],
+        populations=1,
+        workers=1,
+        **TINY,
+    )
+    (tmp_path / "map.txt").unlink()
+    assert len(read_study(study).conditions["none"].layouts) == 2
 
 
 def test_from_starts_with_saved_weights_under_other_settings(run, tmp_path):

@@ -64,9 +64,10 @@ def expected(tmp_path_factory):
     [
         (os.killpg, signal.SIGINT, 130),
         (os.kill, signal.SIGTERM, 143),
+        (os.killpg, signal.SIGHUP, 129),
         (os.kill, signal.SIGKILL, -signal.SIGKILL),
     ],
-    ids=["Ctrl-C", "SIGTERM", "kill -9"],
+    ids=["Ctrl-C", "SIGTERM", "SIGHUP", "kill -9"],
 )
 def test_a_killed_study_leaves_no_worker_and_goes_on(expected, tmp_path, send, number, status):
     with started(*RCPLUS, *study_words(tmp_path), "--workers=2", OFTEN) as driver:
@@ -108,7 +109,7 @@ def test_a_full_disk_is_one_line_and_loses_nothing(expected, tmp_path):
     assert results(run_study(tmp_path, workers=1, quiet=True)) == expected
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_evolve_keeps_others_out_and_saves_when_it_is_stopped(tmp_path, number):
     endless = flags(out=tmp_path, tournaments=10**9, checkpoint_seconds=3600, **SMALL)
     history = tmp_path / "history.csv"

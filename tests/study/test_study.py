@@ -119,6 +119,39 @@ def test_a_summary_of_another_study_is_refused(finished, tmp_path):
     (tmp_path / "study.toml").write_text(text.replace("seed = 1", "seed = 2"))
     with pytest.raises(InputError, match="none, index 0, is not of the study"):
         run_study(tmp_path)
+    with pytest.raises(InputError, match="none, index 0, is not of the study"):
+        read_study(tmp_path)
+
+
+@pytest.mark.parametrize("change", [{"first_index": 2}, {"mutation_sd": 0.1}])
+def test_rows_pasted_from_other_work_are_refused(study, tmp_path, change):
+    other = run_study(tmp_path / "other", **STUDY | {"populations": 1} | change)
+    header, *rows = (other / "summary.csv").read_text().splitlines(keepends=True)
+    for before in (study / "summary.csv").read_text(), header:
+        (study / "summary.csv").write_text(before + "".join(rows))
+        with pytest.raises(InputError, match="is not of the study"):
+            read_study(study)
+
+
+@pytest.mark.parametrize("name", ["हिन्दी", "cafe\u0301", "川" * 66, "console"])
+def test_a_name_in_any_script_is_taken(tmp_path, name):
+    (tmp_path / "plan.toml").write_text(f"[conditions.'{name}']")
+    out = run_study(tmp_path / "s", config=tmp_path / "plan.toml", populations=1, workers=1, **TINY)
+    assert read_study(out).finished == {name: 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("川" * 100, "300 bytes"),
+        ("Report", "report goes"),
+        ("con", "Windows"),
+        ("NUL.a", "Windows"),
+    ],
+)
+def test_a_name_that_could_not_be_a_folder_is_refused_at_once(tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        plan(tmp_path, f"[conditions.'{name}']")
 
 
 def test_parts_run_apart_are_read_as_one_study(finished, tmp_path):
@@ -148,11 +181,8 @@ def test_damage_stops_one_population_and_the_others_go_on(study, tmp_path, capsy
     assert "checkpoint.npz: damaged" in told
     assert "config.toml: has format 2" in told
     partly = read_study(study)
-    assert (partly.planned, partly.finished) == (
-        {"none": 2, "fittest": 2},
-        {"none": 1, "fittest": 1},
-    )
-    assert [run.finished for run in partly.runs] == [False, True, False, True]
+    assert not partly.complete
+    assert [run.tournaments for run in partly.runs] == [1000, 1200, 1000, 1200]
 
     (study / "none/0000/checkpoint.npz").unlink()
     newer.write_text(newer.read_text().replace("format = 2", "format = 1"))
@@ -231,6 +261,7 @@ def test_a_name_that_could_act_is_refused(tmp_path, name):
     ("text", "message"),
     [
         ("[conditions.a]\n[conditions.A]", "two conditions are named A"),
+        ("[conditions.'é']\n[conditions.'e\u0301']", "two conditions are named"),
         ("iota = [1, 1.0]", "two conditions are named iota=1"),
         ("iota = []", "iota is an empty list"),
         ("[conditions.a]\nlos = 'sum'", "condition 'a': unknown option 'los'"),

@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster. States travel with the jobs, so no disk need be shared."""
+"""Workers on a Dask cluster. States travel with the jobs, so they need not see the study."""
 
 import time
 from concurrent.futures import Future

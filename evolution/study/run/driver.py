@@ -1,12 +1,9 @@
 """The one loop behind `evolve` and `study`: hand out slices, and write down what comes back."""
 
-import signal
-import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from pydantic import Field
 
@@ -15,6 +12,7 @@ from evolution.study.run.slices import Slice
 from evolution.study.run.workers import Workers
 from rc_gym.errors import InputError
 from rc_gym.options import Options
+from rc_gym.storage.held_files import unless_held
 
 CHECKPOINT_SECONDS = 30
 
@@ -36,20 +34,6 @@ class Pace(Options):
     """Seconds between checkpoints."""
 
 
-@contextmanager
-def _sigterm_as_exit() -> Iterator[None]:
-    """Turn a queue's or a system's SIGTERM into an exit, which saves on its way out."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    if not in_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        yield
-        return
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
 class Driver:
     """Takes runs in order, and keeps each going until it finishes or fails.
 
@@ -61,19 +45,22 @@ class Driver:
         self._running: dict[Future[Slice], RunFolder] = {}
         self._attempts: dict[RunFolder, int] = {}
         """For each open run, the attempts at its next slice that have failed."""
+        self._scored: dict[RunFolder, Slice] = {}
+        """The last slices of runs whose last files are not yet written."""
 
-    @_sigterm_as_exit()
     def drive(self, runs: Iterator[RunFolder]) -> None:
         waiting = next(runs, None)
         try:
-            while waiting or self._running:
+            while waiting or self._running or self._scored:
                 while waiting and len(self._running) < self._workers.count():
                     self._begin(waiting)
                     waiting = next(runs, None)
-                if waiting and not self._running:
+                if (waiting or self._scored) and not self._running:
                     time.sleep(_POLL_SECONDS)
                 for future in wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done:
                     self._collect(self._running.pop(future), future)
+                for run, done in list(self._scored.items()):
+                    self._finish(run, done)
         finally:
             for run in self._attempts:
                 # On a full disk the last checkpoint stands, and the first error is the one to tell.
@@ -111,13 +98,22 @@ class Driver:
         else:
             run.add(done)
             if done.score:
-                del self._attempts[run]
-            else:
-                self._attempts[run] = 0
-                self._submit(run)
-                age = time.monotonic() - run.saved_at
-                if age + self._slice_seconds(run) / 2 >= self._pace.checkpoint_seconds:
+                self._scored[run] = done
+                return
+            self._attempts[run] = 0
+            self._submit(run)
+            age = time.monotonic() - run.saved_at
+            if age + self._slice_seconds(run) / 2 >= self._pace.checkpoint_seconds:
+                with unless_held():
                     run.save()
+            self._listener(run, done)
+
+    def _finish(self, run: RunFolder, done: Slice) -> None:
+        assert done.score
+        with unless_held():
+            run.finish(done.score)
+            del self._attempts[run], self._scored[run]
+        if run not in self._scored:
             self._listener(run, done)
 
     def _give_up(self, run: RunFolder, cause: str) -> None:

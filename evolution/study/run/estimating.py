@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from evolution.study.run.slices import Job, advance
 from evolution.study.run.workers import in_background
+from evolution.study.store.fingerprint import fingerprint
 from evolution.study.store.run_settings import RunSettings
 from evolution.study.store.saved import State, read_founders
 from evolution.teacher_rules import TeacherRule
@@ -23,22 +24,27 @@ _EVOLVED_COST = 7
 _UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 
 
-def time_tournaments(
-    trials: Mapping[str, RunSettings], rule: TeacherRule | None, say: Callable[[str], None]
-) -> dict[str, float]:
-    """For each of some settings, the CPU seconds that one of its first tournaments takes."""
+def warm_up(say: Callable[[str], None]) -> None:
+    """Call every kernel, so that workers find them all in the cache."""
 
-    def work() -> dict[str, float]:
-        # This tiny run calls every kernel, so that workers find them all in the cache.
+    def work() -> None:
         tiny = RunSettings(population_size=2, steps=1, tournaments=1, record_interval=1)
-        advance(Job(tiny, None, {}, 0))
-        seconds = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / len(trials))
-        return {name: _time(settings, rule, seconds) for name, settings in trials.items()}
+        advance(Job(tiny.replace(model=fingerprint(tiny)), None, {}, 0))
 
     future = in_background(work)
     if not wait([future], _PATIENCE_SECONDS).done:
         say("Warming up. The first run on a machine compiles the kernels, which takes a while.")
-    return future.result()
+    future.result()
+
+
+def time_tournaments(
+    trials: Mapping[str, RunSettings], rule: TeacherRule | None
+) -> dict[str, float]:
+    """For each of some settings, the CPU seconds that one of its first tournaments takes."""
+    seconds = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / len(trials))
+    return in_background(
+        lambda: {name: _time(settings, rule, seconds) for name, settings in trials.items()}
+    ).result()
 
 
 def _time(settings: RunSettings, rule: TeacherRule | None, seconds: float) -> float:

@@ -2,21 +2,19 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from evolution.study.run.run_folder import tournaments_saved
-from evolution.study.store.run_settings import (
-    STUDY_FILE,
-    SUMMARY_FILE,
-    Condition,
-    Table,
-    population_seed,
-    run_path,
-)
+from evolution.study.run.run_folder import RunFolder
+from evolution.study.store.fingerprint import fingerprinted
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, Condition, run_path
+from evolution.study.store.saved import CHECKPOINT_FILE, tournaments_saved
 from evolution.study.store.settings_files import read_conditions, write_conditions
-from evolution.study.store.summary import Row, read_summary, same_cell, summary_line, write_summary
+from evolution.study.store.summary import Row, study_rows, summary_line, write_summary
+from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
+from rc_gym.storage.files import Table
 
 _REWRITE_SECONDS = 0.3
 
@@ -30,24 +28,18 @@ class Ledger:
         # A line from before the study was extended stays until its successor comes.
         self._lines: dict[str, dict[int, bytes]] = {name: {} for name in conditions}
         self._finished: dict[str, set[int]] = {name: set() for name in conditions}
-        for row in read_summary(folder / SUMMARY_FILE):
-            self.enter(self._checked(row))
+        for row in study_rows(folder, conditions).values():
+            self.enter(row)
         self._unwritten, self._written_at = False, 0.0
 
-    def _checked(self, row: Row) -> Row:
-        name, index = row["condition"], row["index"]
-        condition = self.conditions.get(name)
-        if (
-            condition
-            and index in condition.indices
-            and same_cell(row["seed"], seed := population_seed(condition.seed, name, index))
-            and row["tournaments"] <= condition.tournaments
-        ):
-            return row | {"seed": seed}
-        raise InputError(
-            f"{self.folder / SUMMARY_FILE}: its row for {name}, index {index}, "
-            f"is not of the study in {STUDY_FILE}"
-        )
+    def take_fingerprints(self) -> None:
+        self.conditions = {
+            name: fingerprinted(self.folder, each) for name, each in self.conditions.items()
+        }
+
+    def run(self, name: str, index: int, rule: TeacherRule | None) -> RunFolder:
+        settings = self.conditions[name].run_settings(name, index)
+        return RunFolder(run_path(self.folder, name, index), settings, rule, name, index)
 
     def enter(self, row: Row) -> None:
         name, index = row["condition"], row["index"]
@@ -80,8 +72,19 @@ class Ledger:
 
     def write_plan(self) -> None:
         path = self.folder / STUDY_FILE
-        if not path.exists() or _tables(read_conditions(path)) != _tables(self.conditions):
+        stored = read_conditions(path) if path.exists() else {}
+        for name, old in stored.items():
+            if self.conditions[name].tournaments < old.tournaments:
+                self._call_back(name)
+        if _tables(stored) != _tables(self.conditions):
             write_conditions(path, self.conditions)
+
+    def _call_back(self, name: str) -> None:
+        """Finished runs may have set out for a goal that is now given up."""
+        for index in self._finished[name]:
+            if (run_path(self.folder, name, index) / CHECKPOINT_FILE).exists():
+                with suppress(InputError):  # its result stands all the same
+                    self.run(name, index, None).open()
 
     def write_summary(self, unless_recent: bool = False) -> None:
         recent = time.monotonic() - self._written_at < _REWRITE_SECONDS

@@ -55,5 +55,5 @@ def score(population: Population) -> Score:
 
 
 def _share(counts: NDArray[np.int64], outcomes: list[int]) -> list[float | None]:
-    """For each map, the share of all plays that ended in one of `outcomes`."""
-    return list(counts[..., outcomes].sum(axis=(0, 2)) / counts.sum(axis=(0, 2)))
+    """For each map, the share of all plays that ended in one of `outcomes`; 0 for no plays."""
+    return list(counts[..., outcomes].sum(axis=(0, 2)) / np.maximum(counts.sum(axis=(0, 2)), 1))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evolution.config import ENGINE_VERSION
 from evolution.population import Population
 from evolution.study.run.scoring import Score, score
+from evolution.study.store.fingerprint import fingerprint
 from evolution.study.store.run_settings import RunSettings
 from evolution.study.store.saved import State
 from evolution.study.store.summary import csv_line
@@ -47,6 +48,10 @@ def advance(job: Job) -> Slice:
     settings = job.settings
     if settings.engine != ENGINE_VERSION:
         raise InputError(f"a worker has engine {ENGINE_VERSION}, not {settings.engine}")
+    if settings.model and (own := fingerprint(settings)) != settings.model:
+        raise InputError(
+            f"a worker has another model: its fingerprint is {own}, not {settings.model}"
+        )
     if "stream" in job.state:
         population = Population.from_state(settings.config, job.state, job.rule)
     else:

@@ -110,12 +110,12 @@ class _Process:
 
 @contextmanager
 def _deaf_children() -> Iterator[None]:
-    """Ctrl-C reaches every process of a terminal. Those started in here never hear it."""
+    """Ctrl-C and a hang-up reach every process of a terminal, but none started in here."""
     if os.name != "posix":
         yield
         return
     resource_tracker.ensure_running()  # now, since starting it would undo the mask
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
     try:
         yield
     finally:

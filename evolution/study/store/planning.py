@@ -4,41 +4,48 @@ A flag overrides a file, and what neither sets comes from the folder before the 
 later release with other defaults still goes on with the same work.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
 from evolution.config import CONTROLS, ENGINE_VERSION, PUBLISHED_STRATEGIES
+from evolution.study.store.names import check_new_name
 from evolution.study.store.run_settings import (
+    FREE_TO_CHANGE,
+    RUN,
     RUN_FILE,
+    STUDY,
     STUDY_FILE,
     Condition,
     RunSettings,
-    Table,
     run_path,
     strategy_name,
 )
-from evolution.study.store.saved import read_saved, weights_digest
+from evolution.study.store.saved import (
+    CHECKPOINT_FILE,
+    read_saved,
+    tournaments_saved,
+    weights_digest,
+)
 from evolution.study.store.settings_files import (
-    blaming,
     expand,
     locate,
     names_conditions,
     read_conditions,
     read_run_settings,
+    read_run_table,
     read_table,
+    study_of,
 )
+from evolution.study.store.summary import run_row, study_rows
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
-from rc_gym.storage.files import read_toml
+from rc_gym.storage.files import Table, blaming
+from rc_gym.storage.settings import check_goal, check_same
 
 Settings = TypeVar("Settings", bound=RunSettings)
 Starts = str | Path | Sequence[str | Path]
-
-_MAY_GROW = ("tournaments", "populations")
 
 
 def with_start(flags: Table, start: Starts | None) -> Table:
@@ -48,7 +55,7 @@ def with_start(flags: Table, start: Starts | None) -> Table:
 
 def asked_of_run(file: str | Path | None, flags: Table) -> Table:
     """The settings that were given for one run."""
-    asked = ({} if file is None else read_table(Path(file))) | flags
+    asked = ({} if file is None else read_run_table(Path(file))) | flags
     RunSettings(**flags)  # so that a wrong flag is not blamed on the file
     with blaming(file) if file else nullcontext():
         if "conditions" in asked or "populations" in asked:
@@ -68,13 +75,16 @@ def _for_new_run(asked: Table, rule: TeacherRule | None) -> Table:
 
 
 def plan_run(folder: Path, asked: Table, rule: TeacherRule | None) -> RunSettings:
-    place = folder.resolve()
-    if (place.parent.parent / STUDY_FILE).is_file() and place.name.isdigit():
+    if study_of(folder):
         raise InputError(f"{folder} belongs to a study; go on with rcplus study")
-    stored = read_run_settings(folder / RUN_FILE) if _is_ours(folder, RUN_FILE) else None
+    stored = read_run_settings(folder / RUN_FILE) if RUN.holds(folder) else None
     settings = _resolve(RunSettings, asked if stored else _for_new_run(asked, rule), stored, rule)
     if stored:
-        _check_extends(stored, settings, str(folder))
+        check_same(folder, stored, settings, FREE_TO_CHANGE)
+        _check_begun(folder, settings)
+        row = run_row(folder, stored)
+        reached = max(tournaments_saved(folder), row["tournaments"] if row else 0)
+        check_goal(folder, "tournaments", settings.tournaments, reached)
     _check_rule_is_used([settings], rule)
     return settings
 
@@ -82,7 +92,7 @@ def plan_run(folder: Path, asked: Table, rule: TeacherRule | None) -> RunSetting
 def plan_study(
     folder: Path, file: str | Path | None, flags: Table, rule: TeacherRule | None
 ) -> dict[str, Condition]:
-    stored = read_conditions(folder / STUDY_FILE) if _is_ours(folder, STUDY_FILE) else {}
+    stored = read_conditions(folder / STUDY_FILE) if STUDY.holds(folder) else {}
     study = {} if file is None else read_table(Path(file))
     expand({}, flags)  # so that a wrong flag is not blamed on the file
     if not names_conditions(study | flags):
@@ -101,38 +111,52 @@ def plan_study(
     for name in stored or asked:
         condition = conditions[name] = _resolve(Condition, asked[name], stored.get(name), rule)
         if stored:
-            _check_extends(stored[name], condition, f"{folder} (condition {name})")
-            _check_first_run(folder, name, condition)
+            check_same(f"{folder} (condition {name})", stored[name], condition, FREE_TO_CHANGE)
+            first = condition.first_index
+            _check_begun(run_path(folder, name, first), condition.run_settings(name, first))
+        else:
+            check_new_name(name)
+    if stored:
+        _check_goals(folder, stored, conditions)
     _check_rule_is_used(list(conditions.values()), rule)
     return conditions
 
 
-def _check_first_run(folder: Path, name: str, condition: Condition) -> None:
-    """Notice if the study's own file was edited after its runs began."""
-    first = run_path(folder, name, condition.first_index)
+def _check_begun(run: Path, settings: RunSettings) -> None:
+    """Notice if a file of settings was edited after the work began."""
     try:
-        begun = read_run_settings(first / RUN_FILE)
+        begun = read_saved(run)[0] if (run / CHECKPOINT_FILE).exists() else read_run_settings(run)
     except (InputError, OSError):
         return  # a matter for that run alone
-    _check_extends(begun, condition.run_settings(name, condition.first_index), str(first))
+    check_same(run, begun, settings, FREE_TO_CHANGE)
 
 
-def _is_ours(folder: Path, file: str) -> bool:
-    """Whether the folder holds work of this kind. If it holds any other, it is refused."""
-    if (folder / file).is_file() and {"format", "engine"} <= read_toml(folder / file).keys():
-        return True
-    if folder.is_file():
-        raise InputError(f"{folder} is a file; choose another --out")
-    for path in sorted(folder.glob("[!.]*")):
-        if path.name != f"{file}.partial":
-            raise InputError(f"{folder} holds other work ({path.name}); choose another --out")
-    return False
+def _check_goals(folder: Path, stored: dict[str, Condition], asked: dict[str, Condition]) -> None:
+    """A study's goals may fall as far as its furthest checkpoint or result."""
+    lowered = {
+        name: old
+        for name, old in stored.items()
+        if asked[name].tournaments < old.tournaments or asked[name].populations < old.populations
+    }
+    rows = study_rows(folder, stored) if lowered else {}
+    tournaments, populations = [], []
+    for name, old in lowered.items():
+        for count, index in enumerate(old.indices, 1):
+            scored = rows[name, index]["tournaments"] if (name, index) in rows else 0
+            if reached := max(tournaments_saved(run_path(folder, name, index)), scored):
+                tournaments.append((reached, asked[name].tournaments))
+                populations.append((count, asked[name].populations))
+    for goal, pairs in ("tournaments", tournaments), ("populations", populations):
+        for reached, wanted in sorted(pairs, reverse=True):
+            check_goal(folder, goal, wanted, reached)
 
 
 def _resolve(
     kind: type[Settings], asked: Table, stored: Settings | None, rule: TeacherRule | None
 ) -> Settings:
     table = (stored.table() if stored else {}) | asked
+    # A fingerprint goes with the work that it was taken for, and not with a copy of its settings.
+    table["model"] = stored.model if stored else ""
     if "from" in asked:
         digests = []
         for start in asked["from"]:
@@ -161,27 +185,6 @@ def _resolve(
     return settings.replace(teacher_rule_digest=used.digest if used else "")
 
 
-def _check_extends(stored: RunSettings, asked: RunSettings, place: str) -> None:
-    old, new = stored.table(), asked.table()
-    grown = [name for name in _MAY_GROW if new.get(name, 0) > old.get(name, 0)]
-    if difference := stored.difference(asked, ignore=grown):
-        raise InputError(f"{place} holds other work: {difference}; choose another --out")
-
-
 def _check_rule_is_used(settings: Sequence[RunSettings], rule: TeacherRule | None) -> None:
     if rule and not any(each.teacher_rule_digest for each in settings):
         raise InputError("--teacher-rule is given, but no strategy names custom")
-
-
-@contextmanager
-def claiming(folder: Path) -> Iterator[None]:
-    """Keep other processes out of a folder. The system frees the lock however this one ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / ".lock", blocking=False):
-            yield
-    except Timeout:
-        raise InputError(f"{folder} is in use by another process") from None
-    except OSError as error:
-        cause = f"{error.strerror or error}; once that is mended, the same command goes on"
-        raise OSError(error.errno, cause, str(error.filename or folder)) from error

@@ -1,8 +1,6 @@
 """What decides a run or a condition, and how it is stored."""
 
 import hashlib
-import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,18 +9,18 @@ from pydantic import Field
 
 from evolution.config import ENGINE_VERSION, Config
 from evolution.teacher_rules import TeacherRule
-from rc_gym.errors import InputError
+from rc_gym.storage.files import Table
+from rc_gym.storage.folders import Work
 
 FORMAT = 1
 """The version of a run's or a study's folder, and of every file in it."""
 RUN_FILE = "config.toml"
 STUDY_FILE = "study.toml"
 SUMMARY_FILE = "summary.csv"
+RUN, STUDY = Work(RUN_FILE, FORMAT), Work(STUDY_FILE, FORMAT)
 
-Table = dict[str, Any]
-
-# A name is a folder, a CSV cell and text in a page, so it holds nothing that acts in any of them.
-_NAME = re.compile(r"[^\W_][\w .+=-]{0,119}(?<![ .])")
+FREE_TO_CHANGE = ("tournaments", "populations", "starts")
+"""The goals, and where saved founders lie: of those, only the weights count."""
 
 
 class RunSettings(Config):
@@ -34,10 +32,12 @@ class RunSettings(Config):
     """The version of the engine."""
     starts: tuple[str, ...] = Field(default=(), alias="from")
     """Saved populations to start from."""
-    from_digests: tuple[str, ...] = ()
+    from_digests: tuple[str, ...] = Field(default=(), title="the population named by `from`")
     """A digest of the weights in each."""
-    teacher_rule_digest: str = ""
+    teacher_rule_digest: str = Field(default="", title="the teacher rule")
     """A digest of the user's teacher rule. The rule itself is never stored."""
+    model: str = Field(default="", title="the model's fingerprint")
+    """A digest of how the code behaves under these settings. The first release stored none."""
 
     @property
     def config(self) -> Config:
@@ -59,22 +59,11 @@ class RunSettings(Config):
         unusual = self.model_dump(
             include=Config.model_fields.keys() - {"strategy", "seed"}, exclude_defaults=True
         )
+        if self.layouts:
+            unusual["layouts"] = f"{len(self.layouts)} of your own"
         words = [f"{name} = {value}" for name, value in unusual.items()]
         starts = [f"from {start}" for start in self.starts]
         return ", ".join([self.strategy, f"seed {self.seed}", *words, *starts])
-
-    def difference(self, other: "RunSettings", ignore: Collection[str] = ()) -> str | None:
-        """Name the first setting that differs. Of a saved population, only the weights count."""
-        theirs = other.table()
-        for name, value in self.table().items():
-            if name in ignore or name == "from" or value == theirs.get(name, value):
-                continue
-            if name == "from_digests":
-                return "the population named by `from` differs"
-            if name == "teacher_rule_digest":
-                return "the teacher rule differs"
-            return f"{name} is {value}, not {theirs[name]}"
-        return None
 
 
 class Condition(RunSettings):
@@ -114,20 +103,3 @@ def run_path(study: Path, condition: str, index: int) -> Path:
 def strategy_name(strategy: str) -> str:
     """A strategy as a condition's name: `fittest:0.8,random:0.2` is `fittest=0.8+random=0.2`."""
     return strategy.replace(":", "=").replace(",", "+")
-
-
-def check_name(name: str) -> str:
-    if not _NAME.fullmatch(name) or name.lower().startswith((STUDY_FILE, SUMMARY_FILE)):
-        raise InputError(
-            f"{name!r:.140} cannot name a condition: use up to 120 letters, digits, spaces and "
-            "_ . + = -, with a letter or digit first"
-        )
-    return name
-
-
-def check_format(found: object, path: object) -> None:
-    if found != FORMAT:
-        raise InputError(
-            f"{path}: has format {found!r:.20}, but this rc-gym reads format {FORMAT}; "
-            "a newer format needs a newer rc-gym"
-        )

@@ -3,37 +3,27 @@
 import itertools
 import math
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from evolution.config import Config
+from evolution.study.store.names import as_on_disk, check_name
 from evolution.study.store.run_settings import (
     FORMAT,
+    RUN_FILE,
+    STUDY_FILE,
     Condition,
     RunSettings,
-    Table,
-    check_format,
-    check_name,
     strategy_name,
 )
 from rc_gym.errors import InputError
-from rc_gym.storage.files import read_toml, replacing
+from rc_gym.storage.files import Table, blaming, check_format, read_toml
+from rc_gym.storage.settings import as_stored, write_table
 
 MAX_CONDITIONS = 1000
-_NEVER_SWEPT = ("from", "from_digests")
-
-
-@contextmanager
-def blaming(source: object) -> Iterator[None]:
-    """Say where bad input came from."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+_NEVER_SWEPT = ("from", "from_digests", "layouts")
 
 
 def read_table(path: Path) -> Table:
@@ -41,7 +31,9 @@ def read_table(path: Path) -> Table:
     table = read_toml(path)
     if not table:
         raise InputError(f"{path}: holds no settings")
-    check_format(table.pop("format", FORMAT), path)
+    if "format" in table:
+        check_format(table.pop("format"), FORMAT, path)
+        table = as_stored(RunSettings, table)
     conditions = table.get("conditions", {})
     if not isinstance(conditions, dict) or not all(type(c) is dict for c in conditions.values()):
         raise InputError(f"{path}: write each condition as a table, headed [conditions.NAME]")
@@ -49,7 +41,15 @@ def read_table(path: Path) -> Table:
         for settings in (table, *conditions.values()):
             if "from" in settings:
                 settings["from"] = locate(settings["from"], path.parent)
+            if isinstance(maps := settings.get("layouts"), str | list):
+                maps = [maps] if isinstance(maps, str) else maps
+                settings["layouts"] = [_beside(path, source) for source in maps]
     return table
+
+
+def _beside(file: Path, layout: object) -> object:
+    """A map as a file names it: its text, its rows, or a path from that file."""
+    return file.parent / layout if isinstance(layout, str) and "\n" not in layout else layout
 
 
 def locate(starts: object, base: Path) -> list[str]:
@@ -57,7 +57,11 @@ def locate(starts: object, base: Path) -> list[str]:
     paths: Any = starts if isinstance(starts, list | tuple) else [starts]
     if not all(isinstance(path, str | Path) for path in paths):
         raise InputError(f"from cannot be {starts!r:.60}: give a path or a list of paths")
-    return [str((base / Path(path).expanduser()).resolve()) for path in paths]
+    located = [str((base / Path(path).expanduser()).resolve()) for path in paths]
+    for path in located:
+        if os.fsencode(path).decode(errors="replace") != path:
+            raise InputError(f"{path}: its name is not UTF-8, so no settings file can hold it")
+    return located
 
 
 def names_conditions(study: Table) -> bool:
@@ -89,10 +93,9 @@ def expand(study: Table, overrides: Table) -> dict[str, Table]:
             point = dict(zip(swept, values, strict=True))
             with blaming(f"condition {stem!r:.140}") if stem else nullcontext():
                 name = _name(stem, point, Condition(**settings | point))
-            # Some file systems take no notice of letter case.
-            if name.casefold() in taken:
+            if as_on_disk(name) in taken:
                 raise InputError(f"two conditions are named {name}")
-            taken.add(name.casefold())
+            taken.add(as_on_disk(name))
             conditions[name] = settings | point
     return conditions
 
@@ -106,8 +109,26 @@ def _name(stem: str | None, point: Table, condition: Config) -> str:
     return check_name("+".join(parts))
 
 
+def study_of(folder: Path) -> Path | None:
+    """The study that a population's folder is part of, if any."""
+    place = folder.resolve()
+    is_part = place.name.isdecimal() and (place.parent.parent / STUDY_FILE).is_file()
+    return place.parent.parent if is_part else None
+
+
+def read_run_table(path: Path) -> Table:
+    """A run's file or folder as `read_table` gives it. A study speaks for a run without a file."""
+    path = path / RUN_FILE if path.is_dir() else path
+    if path.name == RUN_FILE and not path.exists() and (study := study_of(path.parent)):
+        name, number = path.parent.resolve().parts[-2:]
+        condition = read_conditions(study / STUDY_FILE).get(name)
+        if condition and int(number) in condition.indices:
+            return condition.run_settings(name, int(number)).table()
+    return read_table(path)
+
+
 def read_run_settings(path: Path) -> RunSettings:
-    table = read_table(path)
+    table = read_run_table(path)
     with blaming(path):
         return RunSettings(**table)
 
@@ -141,9 +162,8 @@ def _portable(settings: RunSettings, folder: Path) -> Table:
     """The settings with paths from `folder`, so that it can move along with what it names."""
     starts = [Path(os.path.relpath(start, folder.resolve())) for start in settings.starts]
     table = settings.table() | {"from": tuple(start.as_posix() for start in starts)}
-    return {option: value for option, value in table.items() if value not in ((), "")}
+    return {option: value for option, value in table.items() if value not in ((), "", None)}
 
 
 def _write(path: Path, table: Table) -> None:
-    with replacing(path) as file:
-        tomli_w.dump({"format": FORMAT} | table, file)
+    write_table(path, {"format": FORMAT} | table)

@@ -1,16 +1,25 @@
 """`summary.csv`: a row for each finished population."""
 
-import csv
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evolution.study.store.run_settings import check_name
-from evolution.study.store.settings_files import blaming
+from evolution.study.store.names import check_name
+from evolution.study.store.run_settings import (
+    RUN_FILE,
+    STUDY_FILE,
+    SUMMARY_FILE,
+    Condition,
+    RunSettings,
+    population_seed,
+    run_path,
+)
 from rc_gym.errors import InputError
 from rc_gym.kernels.world.placing import MAPS
 from rc_gym.storage.files import replacing
+from rc_gym.storage.tables import read_rows
 
 MAP_NUMBERS = range(1, MAPS + 1)
 
@@ -51,29 +60,56 @@ def write_summary(path: Path, lines: Iterable[bytes]) -> None:
 
 
 def read_summary(path: Path) -> Iterator[Row]:
-    """The checked rows, if there is a file. Blank lines and further columns are passed over."""
-    if not path.is_file():
-        return
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = csv.reader(file)
-            filled = (cells for cells in lines if "".join(cells).strip())
-            header = [name.strip().lower() for name in next(filled, [])]
-            for column in COLUMNS:
-                if header.count(column) != 1:
-                    raise InputError(
-                        f"{path}: a summary has commas between its cells and, in its first line, "
-                        f"one column named {column}"
-                    )
-            for cells in filled:
-                with blaming(f"{path}, line {lines.line_num}"):
-                    if len(cells) != len(header):
-                        raise InputError(f"{len(cells)} cells under {len(header)} columns")
-                    named = dict(zip(header, map(str.strip, cells), strict=True))
-                    row = {column: _value(column, named[column]) for column in COLUMNS}
-                yield row
-    except (UnicodeDecodeError, csv.Error):
-        raise InputError(f"{path}: not CSV in UTF-8; save it as that") from None
+    """The rows, if there is a file."""
+    if path.is_file():
+        yield from read_rows(path, COLUMNS, _row)
+
+
+def run_row(folder: Path, settings: RunSettings) -> Row | None:
+    """A run's latest result, which is shorter than its goal while it is being extended."""
+    match list(read_summary(folder / SUMMARY_FILE)):
+        case []:
+            return None
+        case [row] if same_cell(row["seed"], settings.seed):
+            return row | {"seed": settings.seed}
+        case [_]:
+            raise InputError(f"{folder / SUMMARY_FILE}: its row is not of the run in {RUN_FILE}")
+    raise InputError(f"{folder / SUMMARY_FILE}: has several rows, and a run has one")
+
+
+def study_rows(folder: Path, conditions: Mapping[str, Condition]) -> dict[tuple[str, int], Row]:
+    """The latest result of each population of a study. A row of any other work is refused."""
+    rows: dict[tuple[str, int], Row] = {}
+    for row in read_summary(folder / SUMMARY_FILE):
+        name, index = key = row["condition"], row["index"]
+        condition = conditions.get(name)
+        witnesses = [rows[key]] if key in rows else []
+        with suppress(InputError):  # a matter for that run alone
+            witnesses += read_summary(run_path(folder, name, index) / SUMMARY_FILE)
+        if not (
+            condition
+            and index in condition.indices
+            and same_cell(row["seed"], seed := population_seed(condition.seed, name, index))
+            and row["tournaments"] <= condition.tournaments
+            and not any(clash(row, other) for other in witnesses)
+        ):
+            raise InputError(
+                f"{folder / SUMMARY_FILE}: its row for {name}, index {index}, is not of the study "
+                f"in {STUDY_FILE}; keep each part's rows in its own folder"
+            )
+        if row["tournaments"] >= rows.get(key, row)["tournaments"]:
+            rows[key] = row | {"seed": seed}
+    return rows
+
+
+def clash(one: Row, other: Row) -> bool:
+    """Whether two rows cannot be of one population."""
+    columns = COLUMNS if one["tournaments"] == other["tournaments"] else ["seed"]
+    return not all(same_cell(one[column], other[column]) for column in columns)
+
+
+def _row(cells: list[str]) -> Row:
+    return {column: _value(column, text) for column, text in zip(COLUMNS, cells, strict=True)}
 
 
 def _value(column: str, text: str) -> str | float | None:
