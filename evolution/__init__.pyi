@@ -7,6 +7,7 @@ from .analysis.groups import gather as gather
 from .analysis.report import write_report as write_report
 from .animat import Animat as Animat
 from .champion import choose_champion as choose_champion
+from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .config import Config as Config
 from .population import Population as Population

@@ -1,12 +1,15 @@
 """Agents of every kind, by the name or the path that a user types."""
 
 import re
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+from evolution.agent_files import agents_in_file, file_named_by
 from evolution.animat import Animat
 from rc_gym.agent import Agent
 from rc_gym.baselines.experts import BridgeExpert, RaftExpert, RandomAgent
+from rc_gym.baselines.sb3_agent import SB3Agent
 from rc_gym.baselines.trained import WEIGHTS_FILE, TrainedAgent
 from rc_gym.errors import InputError
 
@@ -26,21 +29,50 @@ CHAMPION_FILE = "champion.json"
 
 _NAMES = ", ".join([*SHIPPED, *SCRIPTED])
 AGENT_HELP = (
-    f"A run's folder, an animat's file, a trained RL folder, or: {_NAMES}. "
+    f"A run's folder, an animat's file, a trained RL folder, your own as file.py:Name, "
+    f"or: {_NAMES}. "
     f"Add {GREEDY} to an RL agent for its likeliest actions."
 )
 
 
 def load_agent(spec: str | Path) -> Agent:
-    """The agent with a name in `SCRIPTED` or `SHIPPED`, or at a path.
+    """The agent that a name or a path stands for.
 
-    Write `./random` for a folder named as a scripted agent is.
+    Args:
+        spec: A scripted or shipped agent's name, a run's folder, an animat's file, a trained RL
+            folder, or `file.py:Name`, which runs that file. Add `:greedy` to an RL agent for its
+            likeliest actions. Write `./random` for a folder named as a scripted agent is.
     """
+    agents = load_agents(spec)
+    if len(agents) > 1:
+        raise InputError(f"{spec}: gives {len(agents)} agents, and only compare takes so many")
+    return agents[0]
+
+
+def load_agents(spec: str | Path) -> list[Agent]:
+    """As `load_agent`, but `file.py:Name` may give several."""
+    if not (file := file_named_by(spec)):
+        return [_load_stored(spec)]
+    agents = agents_in_file(spec)
+    if str(spec).endswith(GREEDY) and not str(spec).endswith(file.name + GREEDY):
+        for agent in agents:
+            if not isinstance(agent, TrainedAgent | SB3Agent):
+                raise InputError(f"{spec}: only a trained RL agent can be made greedy")
+            agent.greedy, agent.name = True, agent.name.removesuffix(GREEDY) + GREEDY
+    return agents
+
+
+def _load_stored(spec: str | Path) -> Agent:
     if isinstance(spec, str) and spec.lower() in SCRIPTED:
         return SCRIPTED[spec.lower()]()
     path, greedy = locate(spec), str(spec).endswith(GREEDY)
     if (path / WEIGHTS_FILE).is_file():
         return TrainedAgent.load(path, greedy=greedy)
+    if _is_a_saved_model(path):
+        raise InputError(
+            f"{path}: loading a saved model can run code, so load it in a file of your own,"
+            " as in agent = rc_gym.SB3Agent(PPO.load(path)), and name that as file.py:agent"
+        )
     if greedy:
         raise InputError(f"{spec}: only a trained RL agent can be made greedy")
     if path.is_dir():
@@ -51,6 +83,8 @@ def load_agent(spec: str | Path) -> Agent:
             )
     elif not path.exists():
         raise InputError(f"{spec}: no such file or folder, and not one of {_NAMES}")
+    elif path.suffix.lower() == ".npz":
+        raise InputError(f"{spec}: holds arrays, not an agent; name the folder of its run")
     animat = Animat.load(path)
     if path.name == CHAMPION_FILE:
         folder = path.resolve().parent
@@ -58,6 +92,14 @@ def load_agent(spec: str | Path) -> Agent:
         in_study = re.fullmatch(r"\d{4}", folder.name)
         animat.name = f"{folder.parent.name}-{folder.name}" if in_study else folder.name
     return animat
+
+
+def _is_a_saved_model(path: Path) -> bool:
+    if not path.exists():
+        return Path(f"{path}.zip").is_file()  # SB3 adds that to the name which it is given
+    if not path.is_file() or path.suffix.lower() == ".npz":
+        return False
+    return path.suffix.lower() in (".zip", ".pt", ".pth", ".pkl") or zipfile.is_zipfile(path)
 
 
 def locate(spec: str | Path) -> Path:

@@ -6,6 +6,7 @@ from .baselines.experts import BridgeExpert as BridgeExpert
 from .baselines.experts import RaftExpert as RaftExpert
 from .baselines.experts import RandomAgent as RandomAgent
 from .baselines.novelty import VectorNoveltyBonus as VectorNoveltyBonus
+from .baselines.sb3_agent import SB3Agent as SB3Agent
 from .baselines.training import train as train
 from .baselines.vec_env import RCPlusVecEnv as RCPlusVecEnv
 from .errors import InputError as InputError

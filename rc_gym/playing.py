@@ -46,7 +46,14 @@ def play(
     maps: Sequence[int] | None = None,
     layout: LayoutSource | None = None,
 ) -> list[tuple[int, int]]:
-    """Play in a window until it is closed. Returns (course, maps completed) for each one ended."""
+    """Play in a window until it is closed. Returns (course, maps completed) for each one ended.
+
+    Args:
+        task: The task, if not the published one.
+        first_course: The course to start with.
+        maps: Play only these maps.
+        layout: Play only this map of your own: a path, its text or its rows.
+    """
     stage = Stage("you", task or Task(), maps, layout)
     course, nth = first_course, 0
     results: list[tuple[int, int]] = []

@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
 from render.panel import Frame
 
-_UNCHANGED = 0
+Numbers = NDArray[np.uint32]
+
+_UNCHANGED, _COLOURS = 0, 255
 _KEEP_LAST_FRAME = 1
 
 
@@ -43,16 +46,51 @@ def write_gif(file: IO[bytes], frames: Iterable[tuple[Frame, float]], comment: s
 
 def _changes(last: Frame, frame: Frame) -> tuple[Image.Image, tuple[int, int]]:
     """The box around the pixels that differ, with a palette of its own, and its corner."""
-    differs = frame != last
-    changed = differs[..., 0] | differs[..., 1] | differs[..., 2]
-    changed.flat[changed.argmax()] = True  # a frame needs one pixel at least
-    rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
-    box = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+    rows, columns, colours = _changed_pixels(last, frame)
+    palette, entries = _reduce(colours)
+    top, left = int(rows[0]), int(columns.min())
+    height, width = rows[-1] + 1 - top, columns.max() + 1 - left
+    indices = np.full(height * width, _UNCHANGED, np.uint8)
+    indices[(rows - top) * width + (columns - left)] = entries + 1
+    patch = Image.fromarray(indices.reshape(height, width))
+    patch.putpalette(bytes(3) + _channels(palette).tobytes())
+    return patch, (left, top)
 
-    pixels = frame.reshape(-1, 3).take(np.flatnonzero(changed), axis=0)
-    reduced = Image.fromarray(pixels[np.newaxis]).quantize(255)
-    indices = np.full(changed[box].shape, _UNCHANGED, np.uint8)
-    indices[changed[box]] = np.asarray(reduced)[0] + 1
-    patch = Image.fromarray(indices)
-    patch.putpalette([0, 0, 0, *(reduced.getpalette() or [])])
-    return patch, (int(columns[0]), int(rows[0]))
+
+def _changed_pixels(last: Frame, frame: Frame) -> tuple[Numbers, Numbers, Numbers]:
+    """The row, the column and the 24-bit colour of each pixel that differs, or of the first."""
+    differs = (frame != last).ravel()
+    differs[differs.argmax()] = True  # a frame needs one pixel at least
+    places = differs.nonzero()[0].astype(np.uint32) // 3
+    places = places[_starts_a_run(places)]
+    red, green, blue = frame.reshape(-1, 3).take(places, axis=0).T.astype(np.uint32)
+    rows = places // frame.shape[1]
+    return rows, places - rows * frame.shape[1], red | green << 8 | blue << 16
+
+
+def _reduce(colours: Numbers) -> tuple[Numbers, NDArray[np.uint8]]:
+    """A palette, and the entry for each colour. Pillow's `quantize` takes ten times as long."""
+    starts = _starts_a_run(colours).nonzero()[0]
+    lengths = np.diff(starts, append=len(colours))
+    palette, of_run = np.unique(colours[starts], return_inverse=True)
+    if len(palette) > _COLOURS:
+        # The commonest of each region of the colour cube, so that none is far off, then the others.
+        by_use = np.argsort(-np.bincount(of_run, lengths))
+        _, leaders = np.unique(palette[by_use] & 0xE0E0E0, return_index=True)
+        is_led = np.ones(len(palette), bool)
+        is_led[leaders] = False
+        kept, dropped = np.split(by_use[np.argsort(is_led, kind="stable")], [_COLOURS])
+        points = _channels(palette).astype(np.float32)
+        distances = points[dropped] @ (-2 * points[kept].T) + (points[kept] ** 2).sum(axis=1)
+        entries = np.empty(len(palette), np.intp)
+        entries[kept], entries[dropped] = np.arange(_COLOURS), distances.argmin(axis=1)
+        palette, of_run = palette[kept], entries[of_run]
+    return palette, of_run.astype(np.uint8).repeat(lengths)
+
+
+def _starts_a_run(values: Numbers) -> NDArray[np.bool_]:
+    return np.concatenate([[True], values[1:] != values[:-1]])
+
+
+def _channels(colours: Numbers) -> NDArray[np.uint8]:
+    return colours.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]

@@ -13,6 +13,9 @@ from render.panel import Frame, surface_of
 CLOSE = "close"
 """What `Window.key` gives when the window's close button is pressed."""
 
+_SWITCHES = pygame.K_SPACE, pygame.K_RETURN
+"""Keys that act once however long they are held."""
+
 _DISPLAY_VARIABLES = "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"
 
 
@@ -60,7 +63,7 @@ class Window:
                 return CLOSE
             if event.type == pygame.KEYUP:
                 self._keys_down.discard(event.key)
-            if event.type == pygame.KEYDOWN and not self._is_stale_repeat(event.key):
+            if event.type == pygame.KEYDOWN and not self._is_unwanted_repeat(event.key):
                 self._keys_down.add(event.key)
                 return pygame.key.name(event.key)
             if event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWEXPOSED):
@@ -73,10 +76,10 @@ class Window:
         self._keys_down.clear()
         pygame.display.quit()
 
-    def _is_stale_repeat(self, key: int) -> bool:
+    def _is_unwanted_repeat(self, key: int) -> bool:
         """A timer repeats a key until its release is read, which a busy program does late."""
         pygame.event.pump()
-        return key in self._keys_down and not pygame.key.get_pressed()[key]
+        return key in self._keys_down and (key in _SWITCHES or not pygame.key.get_pressed()[key])
 
     def _repaint(self) -> None:
         screen, picture = pygame.display.get_surface(), self._picture

@@ -9,7 +9,6 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from rc_gym.errors import InputError
 from rc_gym.options import Options
-from rc_gym.task import Task
 
 
 class Parser(argparse.ArgumentParser):
@@ -39,14 +38,6 @@ class Parser(argparse.ArgumentParser):
                 extras = {"metavar": name.removesuffix("s").upper(), "nargs": "+"}
             flag = "--" + name.replace("_", "-")
             group.add_argument(flag, default=argparse.SUPPRESS, help=text, **extras)
-
-
-def add_stage_options(parser: Parser) -> None:
-    """The flags that choose what is played."""
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--maps", type=int, nargs="+", metavar="N", help="Play only these maps.")
-    choice.add_argument("--layout", metavar="FILE", help="Play the map in this text file.")
-    parser.add_options(Task, "the task")
 
 
 def given(arguments: argparse.Namespace, options: type[Options]) -> dict[str, Any]:

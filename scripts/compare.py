@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from rcplus.cli import Parser, given, run
+from rcplus.task_flags import add_task_options, chosen_task
 
+from evolution.agent_files import blaming_own_code
 from evolution.agents import AGENT_HELP
 from rc_gym.evaluation import Sample
 from rc_gym.task import Task
@@ -22,13 +24,14 @@ def main(words: Sequence[str]) -> None:
     )
     parser.add_argument("--courses", default=1000, help="Courses to play. Default: %(default)s.")
     parser.add_options(Sample, "the courses", skip=["courses"])
-    parser.add_options(Task, "the task")
+    add_task_options(parser)
     arguments = parser.parse_intermixed_args(words)
-    task = Task(**given(arguments, Task))
+    task = chosen_task(arguments, Task())
 
     from evolution.comparison import compare
 
-    comparison = compare(arguments.agents, task=task, progress=True, **given(arguments, Sample))
+    with blaming_own_code(arguments.agents):
+        comparison = compare(arguments.agents, task=task, progress=True, **given(arguments, Sample))
     print(comparison.table(), flush=True)
     print("\nWrote", *comparison.save(arguments.out))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rcplus.cli import Parser, add_stage_options, given, run
+from rcplus.cli import Parser, run
+from rcplus.task_flags import add_stage_options, chosen_task
 
 from rc_gym.task import Task
 
@@ -18,7 +19,7 @@ def main(words: Sequence[str]) -> None:
     add_stage_options(parser)
     arguments = parser.parse_args(words)
 
-    task = Task(**given(arguments, Task))
+    task = chosen_task(arguments, Task())
     results = play(task, arguments.first_course, maps=arguments.maps, layout=arguments.layout)
     for course, maps_completed in results:
         print(f"course {course}: {maps_completed} completed")

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from rcplus.cli import Parser, add_stage_options, given, run
+from rcplus.cli import Parser, given, run
+from rcplus.task_flags import add_stage_options, chosen_task
 
+from evolution.agent_files import blaming_own_code
 from evolution.agents import AGENT_HELP, DEFAULT_AGENT, load_agent
-from rc_gym.task import Task
 
 
 def main(words: Sequence[str]) -> None:
@@ -22,9 +23,10 @@ def main(words: Sequence[str]) -> None:
     arguments = parser.parse_intermixed_args(words)
 
     agents = [load_agent(spec) for spec in arguments.agents or [DEFAULT_AGENT]]
-    task = agents[0].task.replace(**given(arguments, Task))
+    task = chosen_task(arguments, agents[0].task)
     viewing = given(arguments, Viewing)
-    watch(agents, arguments.out, task, maps=arguments.maps, layout=arguments.layout, **viewing)
+    with blaming_own_code(arguments.agents):
+        watch(agents, arguments.out, task, maps=arguments.maps, layout=arguments.layout, **viewing)
     if arguments.out:
         print(f"Wrote {arguments.out}")
 

@@ -23,7 +23,6 @@ from evolution.analysis.style import (
     styled,
 )
 from rc_gym.baselines.curves import MAP_COLUMNS
-from rc_gym.kernels.world.placing import MAPS
 from rc_gym.storage.signed_files import SIGNATURE
 
 _WAYS = {"bridge": "#8c8c8c", "raft": "#b5651d"}
@@ -38,8 +37,9 @@ def save_figure(draw: Callable[..., Figure], *data: Any) -> bytes:
     return picture.getvalue()
 
 
-def results_figure(summary: pd.DataFrame, runs: pd.DataFrame) -> Figure:
+def results_figure(summary: pd.DataFrame, runs: pd.DataFrame, crossings: str) -> Figure:
     """A row for each pool: maps completed, success on each map, and bridge against raft."""
+    maps = _map_count(summary)
     figure = Figure((PAGE_INCHES, 0.75 + 0.28 * len(summary)), layout="constrained")
     completed, success, ways = figure.subplots(1, 3, sharey=True, width_ratios=[5, 4, 3])
     for row, (name, look) in enumerate(_looks(summary).items()):
@@ -52,10 +52,10 @@ def results_figure(summary: pd.DataFrame, runs: pd.DataFrame) -> Figure:
                 own, [row + 0.27] * len(own), "|", color=INK, markersize=3, clip_on=False
             )
     completed.set(title="Maps completed", xlabel="95% interval, and a tick for each run")
-    completed.set_xlim(-0.1, MAPS + 0.1)
+    completed.set(xlim=(-0.1, maps + 0.1), xticks=range(maps + 1))
     completed.set_yticks(range(len(summary)), [label(name) for name in summary.index])
 
-    shares = summary[list(MAP_COLUMNS)].to_numpy()
+    shares = summary[list(MAP_COLUMNS[:maps])].to_numpy()
     success.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):
         colour = "white" if share > 0.65 else INK
@@ -63,14 +63,14 @@ def results_figure(summary: pd.DataFrame, runs: pd.DataFrame) -> Figure:
             column, row, f"{100 * share:.1f}", ha="center", va="center", color=colour, size=7
         )
     success.set(title="Success, %", xlabel="Map")
-    success.set_xticks(range(MAPS), map(str, range(1, MAPS + 1)))
+    success.set_xticks(range(maps), map(str, range(1, maps + 1)))
     success.spines[:].set_visible(False)
 
     left = np.zeros(len(summary))
     for way, colour in _WAYS.items():
         ways.barh(range(len(summary)), summary[way], 0.6, left, color=colour, label=way)
         left += summary[way].to_numpy()
-    ways.set(title="Wins on maps 2 to 5", xlim=(0, 1))
+    ways.set(title=f"Wins on {crossings}", xlim=(0, 1))
     ways.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="lower right", ncols=2, handlelength=1, borderaxespad=0, columnspacing=1)
     for panel in success, ways:
@@ -83,8 +83,11 @@ def learning_figure(curves: Mapping[str, list[pd.DataFrame]], summary: pd.DataFr
     """Each pool's mean curve and the range of its runs. An agent with no curve is a level line."""
     figure, both = panels(2, height=2.6, columns=2)
     looks, entries = _looks(summary), {}
+    # A curve is of the task that was learned, which may have more maps.
+    peaks = [curve["maps_completed"].max() for pool in curves.values() for curve in pool]
+    top = np.ceil(max([_map_count(summary), *peaks]))
     for panel, (cost, title) in zip(both, _COSTS.items(), strict=True):
-        panel.set(xscale="log", xlabel=title, ylim=(-0.1, MAPS + 0.1))
+        panel.set(xscale="log", xlabel=title, ylim=(-0.1, top + 0.1))
         ticks = EngFormatter(sep="") if cost == "steps" else "{x:,g}"
         panel.xaxis.set(major_formatter=ticks, minor_formatter=NullFormatter())
         for name, pool in curves.items():
@@ -102,15 +105,20 @@ def learning_figure(curves: Mapping[str, list[pd.DataFrame]], summary: pd.DataFr
     return figure
 
 
+def _map_count(summary: pd.DataFrame) -> int:
+    return sum(column in summary for column in MAP_COLUMNS)
+
+
 def _looks(summary: pd.DataFrame) -> dict[str, Look]:
     return dict(zip(summary.index, itertools.cycle(LOOKS)))
 
 
 def _draw_curves(panel: Axes, pool: list[pd.DataFrame], cost: str, style: dict[str, Any]) -> None:
+    pool = [curve.dropna(subset=cost) for curve in pool if (curve[cost] > 0).any()]
+    if not pool:
+        return
     spent = np.concatenate([curve[cost] for curve in pool])
     first = max(curve[cost][curve[cost] > 0].min() for curve in pool)
-    if not first > 0:
-        return
     grid = np.geomspace(first, max(first, spent.max()), 200)
     values = np.array([np.interp(grid, curve[cost], curve["maps_completed"]) for curve in pool])
     panel.fill_between(grid, values.min(0), values.max(0), color=style["color"], alpha=0.08, lw=0)

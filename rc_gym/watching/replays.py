@@ -68,7 +68,7 @@ class Replay:
                     seats = [seat for seat in seats if scenes[seat].mood is render.Mood.GLAD]
                     pause = _CLOSING if seats and nth < maps - 1 else _FINALE
                 frames = [self._stages[seat].panel.draw(scene) for seat, scene in scenes.items()]
-                yield Moment(np.hstack(frames), caption, pause)
+                yield Moment(np.hstack(frames) if frames[1:] else frames[0], caption, pause)
                 pause = 0
 
     def _play(self, seat: int, policy: Policy, course: int, nth: int) -> Iterator[render.Scene]:

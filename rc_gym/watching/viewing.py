@@ -1,9 +1,11 @@
 """Watching agents play, in a window or as a GIF."""
 
+import io
 import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from pydantic import Field
 
@@ -11,6 +13,7 @@ from rc_gym.agent import Agent, checked_agent
 from rc_gym.errors import InputError
 from rc_gym.layout import LayoutSource
 from rc_gym.options import Options
+from rc_gym.pictures.inline import in_notebook, show_gif
 from rc_gym.pictures.renderer import render
 from rc_gym.storage.signed_files import SIGNATURE, replacing_our_own
 from rc_gym.task import Task
@@ -44,32 +47,44 @@ def watch(
     maps: Sequence[int] | None = None,
     layout: LayoutSource | None = None,
 ) -> None:
-    """Show one agent, or two on the same layouts, in a window or in the GIF file `out`.
+    """Show one agent, or two on the same layouts: in a window, in a notebook, or as a GIF file.
 
-    The task is the first agent's own unless one is given. `maps` and `layout` are as in the env.
+    Args:
+        agents: One agent, or a list of two.
+        out: The GIF to write. With none, a window opens or, in a notebook, the cell shows a GIF.
+        task: The task, if not the first agent's own.
+        first_course: The course to start with.
+        courses: Courses in a GIF, up to 100. A window goes on until it is closed.
+        speed: Steps a second.
+        maps: Play only these maps.
+        layout: Play only this map of your own: a path, its text or its rows.
     """
     agents = list(map(checked_agent, agents if isinstance(agents, list | tuple) else [agents]))
     if len(agents) not in (1, 2):
         raise InputError(f"watch takes one agent or two, not {len(agents)}")
     viewing = Viewing(first_course=first_course, courses=courses, speed=speed)
-    replay = Replay(agents, task or agents[0].task, maps, layout, skip_idling=out is not None)
-    if out is None:
+    inline = out is None and in_notebook()
+    replay = Replay(agents, task or agents[0].task, maps, layout, inline or out is not None)
+    if inline:
+        _film(replay, viewing, gif := io.BytesIO())
+        show_gif(gif.getvalue())
+    elif out is None:
         with open_window("use --out FILE.gif to write a GIF") as window:
             _show(replay, viewing, window)
+    elif Path(out).suffix.lower() == ".gif":
+        with replacing_our_own(Path(out), SIGNATURE) as file:
+            _film(replay, viewing, file)
     else:
-        _film(replay, viewing, Path(out))
-
-
-def _film(replay: Replay, viewing: Viewing, out: Path) -> None:
-    if out.suffix.lower() != ".gif":
         raise InputError(f"{out}: the name of a GIF must end in .gif")
+
+
+def _film(replay: Replay, viewing: Viewing, file: IO[bytes]) -> None:
     frames = (
         (moment.frame, moment.seconds(viewing.speed))
         for nth in range(viewing.courses)
         for moment in replay.moments(viewing.first_course + nth)
     )
-    with replacing_our_own(out, SIGNATURE) as file:
-        render.write_gif(file, frames, comment=SIGNATURE)
+    render.write_gif(file, frames, comment=SIGNATURE)
 
 
 def _show(replay: Replay, viewing: Viewing, window: render.Window) -> None:

@@ -1,14 +1,18 @@
 """Comparing agents of every kind, and the agents that are shipped."""
 
+import json
 import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from animats import RAFT_BUILDER
 from rcplus.compare import main
 from scipy import stats
 
+from evolution import Animat
 from evolution.agents import SHIPPED, load_agent
 from evolution.comparison import compare
 from evolution.study import evolve, run_study
@@ -134,3 +138,51 @@ def test_the_command_replaces_only_its_own_files(tmp_path, capsys, evolved):
     with pytest.raises(InputError, match="other work"):
         main(["expert", "--courses", "5", "--out", str(out)])
     assert {path: path.read_bytes() for path in out.iterdir()} == before
+
+
+def test_conditions_are_pools_whatever_their_settings_and_starts(tmp_path, evolved):
+    starts = json.dumps([str(folder) for folder in evolved])
+    (tmp_path / "plan.toml").write_text(
+        f"[conditions.A]\n[conditions.B]\n[conditions.warm]\nfrom = {starts}\npasses = 2\n"
+    )
+    study = tmp_path / "study"
+    run_study(study, config=tmp_path / "plan.toml", populations=2, tournaments=50, workers=1)
+    summary = compare([study, study / "A" / "0001"], 5).summary()
+    assert summary["runs"].to_dict() == {"A": 2, "B": 2, "warm": 2}
+    assert summary["method"]["warm"] == "evolution, best-parent, passes=2"
+    assert summary["aids"].tolist() == ["none", "none", "a saved population"]
+    assert compare(sorted(study.glob("[Aw]*/0*")), 5).summary()["runs"].tolist() == [2, 2]
+
+
+def test_a_champion_goes_with_its_own_cost_while_its_run_is_extended(tmp_path, evolved):
+    run = shutil.copytree(evolved[0], tmp_path / "social-1")
+    finished = {name: (run / name).read_bytes() for name in ("champion.json", "summary.csv")}
+    evolve(run, tournaments=2000, quiet=True)
+    for name, content in finished.items():  # as if it had been stopped just before its end
+        (run / name).write_bytes(content)
+    extended, plain = (compare([first, evolved[1]], 5).summary() for first in (run, evolved[0]))
+    pd.testing.assert_frame_equal(extended, plain)
+
+
+def test_the_shipped_study_gives_the_champions_that_it_kept(tmp_path):
+    study = Path(__file__).parents[2] / "docs" / "findings" / "study"
+    comparison = compare([study], 5)
+    summary = comparison.summary()
+    assert summary["runs"].sum() == len(list(study.glob("*/*/champion.json")))
+    kept = summary["runs"]["none"]
+    assert f"the champions that were kept, {kept} of " in summary["method"]["none"]
+    assert (summary["steps"] > 1e8).all()
+    comparison.save(tmp_path)
+
+
+def test_agents_made_for_other_tasks_meet_on_a_course_of_own_maps(tmp_path):
+    course = Task(layouts=["@.R\n...\n...", "@WR\nAW.\nBW."])
+    wide = Animat(RAFT_BUILDER, task=Task(size=30))
+    comparison = compare(["expert", "bridge-expert", wide], 4, course)
+    summary = comparison.summary()
+    assert summary.filter(regex=r"map_\d").to_numpy()[:2].tolist() == [[1, 1], [1, 0]]
+    assert summary.loc["expert", ["bridge", "raft"]].tolist() == [0.5, 0.5]
+    assert summary["own_task"]["animat"] == "layouts=random, size=30, steps=150"
+    assert "with layouts=2 own maps" in repr(comparison) and len(repr(comparison)) < 600
+    assert "<table" in comparison._repr_html_()
+    comparison.save(tmp_path)

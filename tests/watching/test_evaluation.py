@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from rcplus import evaluate as command
+from rcplus import watch as watch_command
 from scipy.stats import binomtest
 
 from evolution import Animat
@@ -18,6 +19,7 @@ from rc_gym.heat_maps import heat_maps
 from rc_gym.kernels.world.rules import LOST_TRAP, WON_RAFT
 from rc_gym.task import Task
 from rc_gym.watching.viewing import watch
+from render import Panel, Scene
 
 
 @pytest.fixture(autouse=True)
@@ -106,3 +108,46 @@ def test_bad_input_is_named(words, cause):
 def test_a_name_in_place_of_an_agent_points_to_the_loader(call):
     with pytest.raises(InputError, match=r"cannot be 'expert'.*load_agent"):
         call("expert")
+
+
+@pytest.mark.parametrize("agent", ["expert", "raft"])
+@pytest.mark.parametrize(
+    ("words", "maps", "shape"),
+    [
+        ("--size 7 --traps 1 --stones 2 --river-step 0", 5, (7, 7)),
+        ("--size 40 --river-step 3", 5, (40, 40)),
+        ("--layouts a.txt", 1, (3, 5)),
+        ("--layouts a.txt b.txt a.txt", 3, (3, 5)),
+    ],
+)
+def test_other_worlds_are_evaluated_and_watched(agent, words, maps, shape, tmp_path):
+    (tmp_path / "a.txt").write_text("@...R\n.....\n.....")
+    (tmp_path / "b.txt").write_text("@A.WR\n.B.W.\n...W.")
+    command.main([agent, "--courses", "3", *words.split()])
+    with (tmp_path / f"evaluations/{agent}.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == maps
+    assert agent != "expert" or {row["success"] for row in rows} == {"1.0"}
+    watch_command.main([agent, "--maps", str(maps), "--out", "a.gif", *words.split()])
+    with Image.open("a.gif") as gif:
+        assert gif.size[::-1] == Panel(shape).draw(Scene(np.zeros(shape, "u1"), (0, 0))).shape[:2]
+
+
+def test_the_heat_maps_outline_the_water_of_own_maps():
+    task = Task(layouts=["@.R\n...\n...", "@.R\n..W\n..."])
+    dry, wet = (a for a in evaluate(load_agent("expert"), 1, task).heat_maps().axes if a.images)
+    assert not dry.collections[0].get_segments()
+    corners = {tuple(end) for edge in wet.collections[0].get_segments() for end in edge}
+    assert corners == {(1.5, 0.5), (2.5, 0.5), (1.5, 1.5), (2.5, 1.5)}
+
+
+def test_a_flag_of_random_maps_is_refused_on_own_ones():
+    Animat(BRIDGE_BUILDER, task=Task(layouts=["@.R\n...\n..."])).save("own.json")
+    with pytest.raises(InputError, match="--traps shapes random maps"):
+        command.main(["own.json", "--traps", "3"])
+
+
+def test_an_evaluation_shows_as_its_table_and_its_figure_as_a_picture():
+    evaluation = evaluate(load_agent("expert"), 3)
+    assert repr(evaluation) == f"Evaluation of expert\n{evaluation.table()}"
+    assert evaluation.heat_maps()._repr_png_().startswith(b"\x89PNG")

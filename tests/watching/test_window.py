@@ -185,3 +185,11 @@ def test_the_human_mode_shows_the_frame_and_follows_a_resize(desktop):
     desktop.xdotool("windowsize", "--sync", desktop.window, "256", "320")
     half = frame.reshape(320, 2, 256, 2, 3).mean(axis=(1, 3))
     desktop.until(lambda: np.abs(desktop.picture() - half).mean() < 2, 30)
+
+
+def test_holding_space_acts_once(desktop):
+    desktop.start("-c", BUSY_AFTER_A_KEY)
+    desktop.xdotool("key", "a", "n")
+    assert "awake\n" in desktop.program.stdout
+    desktop.xdotool("keydown", "space", "sleep", "0.8", "keyup", "space", "key", "space")
+    assert desktop.leave().splitlines()[-1].split() == ["n", "space", "space"]
