@@ -10,11 +10,15 @@ from .champion import choose_champion as choose_champion
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .config import Config as Config
+from .lesson_rules import LessonRule as LessonRule
+from .lesson_rules import add_outer as add_outer
+from .lesson_rules import dot as dot
 from .population import Population as Population
 from .study import evolve as evolve
 from .study import load_population as load_population
 from .study import run_study as run_study
 from .study.reading import read_study as read_study
+from .teacher_rules import NO_TEACHER as NO_TEACHER
 from .teacher_rules import TeacherRule as TeacherRule
-from .teacher_rules import random_below as random_below
-from .teacher_rules import random_uniform as random_uniform
+from .user_rules import random_below as random_below
+from .user_rules import random_uniform as random_uniform

@@ -1,5 +1,6 @@
 """One animat: a network that says what attracts it, and a landscape that it climbs."""
 
+import functools
 import itertools
 import json
 import threading
@@ -11,13 +12,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from evolution.anatomy import Anatomy
+from evolution.config import Config
 from evolution.kernels import acting
-from evolution.kernels.network import BRAIN, ROW, load_weights, resolve_outputs
-from evolution.kernels.playing import KINDS_IN_PLAY, Arena, new_arena, play_courses, play_map
-from evolution.weights import checked_weights
+from evolution.kernels.network import ROW, load_weights, resolve_outputs
+from evolution.kernels.playing import KINDS_IN_PLAY, Arena, play_courses, play_map
 from rc_gym.agent import Agent
 from rc_gym.errors import InputError
-from rc_gym.kernels.jit.compiling import Array, as_array, new_record
+from rc_gym.kernels.jit.compiling import Array, as_array
 from rc_gym.kernels.landscape.steering import current_heights
 from rc_gym.kernels.world.observing import PLANES
 from rc_gym.kernels.world.rules import MAX_SIDE, OUTCOMES
@@ -26,9 +28,9 @@ from rc_gym.layout import LayoutSource, parse_layout
 from rc_gym.pictures.snapshot import Insight
 from rc_gym.rollouts import Plays, Policy
 from rc_gym.storage.files import read_text, replacing
-from rc_gym.task import Drive, Task
+from rc_gym.task import Task
 
-FORMAT, FORMAT_VERSION = "rc-gym animat", 1
+FORMAT, FORMAT_VERSION = "rc-gym animat", 2
 _COURSES_PER_CALL = 10_000  # keeps Ctrl-C prompt
 
 
@@ -47,25 +49,43 @@ class _Workspace(threading.local):
     """Each thread's own arena, kept while the task and the shape stay the same."""
 
     made_for: tuple[Task, tuple[int, ...]] | None = None
+    calls = 0
+    """Keeps roaming random while an observation's clock stands still."""
     arena: Arena
     records: tuple[Array, ...]
     """Its brain, landscape and body, as `acting` takes them."""
 
 
 class Animat(Agent):
-    """An animat with 308 weights. `task` is the one that it plays unless told otherwise."""
+    """A network and the landscape that it climbs.
+
+    Args:
+        weights: The network's weights, 308 for the usual one.
+        iota: The drive of a cell that attracts or repels.
+        task: The task that it plays unless told otherwise.
+        **anatomy: `hidden`, `biases` and `stuck`, as in `Config`.
+    """
 
     observation = "grid"
     memoryless = True
 
-    def __init__(self, weights: ArrayLike, iota: float = 15, task: Task | None = None) -> None:
+    def __init__(
+        self, weights: ArrayLike, iota: float = 15, task: Task | None = None, **anatomy: Any
+    ) -> None:
         self.name = "animat"
         self.task = task.task if task else Task()
-        self._iota = Drive(iota=iota).iota
-        self._weights = checked_weights(weights, "weights")
-        self._brain = new_record(BRAIN)
-        load_weights(self._brain, self._weights)
+        self._anatomy = Anatomy(iota=iota, **anatomy)
+        self._weights = self._anatomy.checked_weights(weights, "weights")
         self._workspace = _Workspace()
+
+    @classmethod
+    def under(cls, config: Config, weights: ArrayLike) -> Self:
+        """The animat that some weights make in a population with these settings."""
+        return cls(weights, task=config, **config.anatomy_settings())
+
+    @property
+    def anatomy(self) -> Anatomy:
+        return self._anatomy
 
     @property
     def weights(self) -> NDArray[np.float32]:
@@ -73,11 +93,12 @@ class Animat(Agent):
 
     @property
     def iota(self) -> float:
-        return self._iota
+        return self._anatomy.iota
 
     def act(self, observation: ArrayLike) -> int:
         """The action for an observation of `gym.make("RCPlus-v0", observation="grid")`."""
-        return self._consult(acting.act, observation)[0]
+        self._workspace.calls = calls = self._workspace.calls + 1 & 0xFFFFF
+        return self._consult(acting.act, observation, calls)[0]
 
     def outputs(self, inputs: ArrayLike) -> NDArray[np.int8]:
         """The 67 outputs, resolved to -1, 0 or 1, for 10 inputs or for each row of them."""
@@ -86,7 +107,9 @@ class Animat(Agent):
             raise InputError(f"inputs must be {INPUTS} values, each 0 or 1")
         bits = flags.reshape(-1, INPUTS).astype(np.int64) @ (1 << np.arange(INPUTS))
         resolved = np.empty((len(bits), ROW), np.float32)
-        resolve_outputs(self._brain, bits, resolved)
+        workspace = self._workspace
+        arena = workspace.arena if workspace.made_for else self._arena(self.task, self.task.shape)
+        resolve_outputs(arena.brain, bits, resolved)
         return resolved[:, :OUTPUTS].astype(np.int8).reshape(*flags.shape[:-1], OUTPUTS)
 
     def play(self, rows: LayoutSource, **task: Any) -> Play:
@@ -130,7 +153,7 @@ class Animat(Agent):
         content = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
-            "iota": self.iota,
+            **self.anatomy.anatomy_settings(),
             "task": self.task.task_settings(),
             "weights": self._weights.tolist(),
         }
@@ -148,13 +171,16 @@ class Animat(Agent):
                 raise InputError(f"{path}: format version {version} needs a newer rc-gym")
             case {
                 "format": "rc-gym animat",
-                "version": 1,
-                "iota": iota,
+                "version": 1 | 2,
+                "iota": _,
                 "task": dict(task),
                 "weights": weights,
             }:
+                anatomy = Anatomy.FIRST_RELEASE | {
+                    name: content[name] for name in Anatomy.model_fields.keys() & content
+                }
                 try:
-                    animat = cls(weights, iota, Task(**task))
+                    animat = cls(weights, task=Task(**Task.FIRST_RELEASE | task), **anatomy)
                 except InputError as error:
                     raise InputError(f"{path}: {error}") from None
                 animat.name = Path(path).stem
@@ -163,12 +189,14 @@ class Animat(Agent):
             f"{path}: not an animat, which has format, version, iota, task and weights"
         )
 
-    def _consult(self, ask: Callable[..., int], observation: ArrayLike) -> tuple[int, Arena]:
+    def _consult(
+        self, ask: Callable[..., int], observation: ArrayLike, *more: int
+    ) -> tuple[int, Arena]:
         planes = np.ascontiguousarray(observation, np.uint8)
         if planes.ndim != 3 or len(planes) != PLANES or not planes.size:
             raise InputError(f'an animat needs observation="grid", not one of shape {planes.shape}')
         arena = self._arena(self.task, planes.shape[1:])
-        answer = ask(*self._workspace.records, arena.cells, planes)
+        answer = ask(*self._workspace.records, arena.cells, planes, *more)
         if answer < 0:
             raise InputError("the observation shows no position")
         return answer, arena
@@ -179,11 +207,22 @@ class Animat(Agent):
             height, width = shape
             if max(shape) > MAX_SIDE:
                 raise InputError(f"a map has at most {MAX_SIDE} cells a side, not {max(shape)}")
-            arena = new_arena(task, self.iota, (height, width))
+            arena = self.anatomy.new_arena(task, (height, width))
             load_weights(arena.brain, self._weights)
             workspace.records = tuple(map(as_array, (arena.brain, arena.landscape, arena.body)))
             workspace.arena, workspace.made_for = arena, (task, shape)
         return workspace.arena
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._weights, self.iota, self.task), {"name": self.name}
+        make = functools.partial(type(self), task=self.task, **self.anatomy.anatomy_settings())
+        return make, (self._weights,), {"name": self.name}
+
+    def __repr__(self) -> str:
+        unusual = self.anatomy.unusual() | self.task.unusual()
+        network = f"{INPUTS}-{self.anatomy.hidden}-{OUTPUTS} network"
+        words = [
+            network,
+            f"{len(self._weights)} weights",
+            *map("{0[0]}={0[1]}".format, unusual.items()),
+        ]
+        return f"<Animat {self.name!r}: {', '.join(words)}>"

@@ -5,33 +5,30 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
+from evolution.anatomy import Anatomy
+from evolution.config import Config
 from evolution.kernels.measures import read_behaviour
-from evolution.kernels.network import BRAIN, FIRST_OUTPUT_WEIGHT, HIDDEN
 from evolution.kernels.playing import KINDS_IN_PLAY, PILES
-from rc_gym.kernels.jit.compiling import new_record
 from rc_gym.kernels.jit.lanes import LANES
 from rc_gym.kernels.world.rules import HANDS, KINDS, RESOURCE, STONE, TRAP, WATER, A, B, objects_of
-from rc_gym.kernels.world.senses import INPUTS, inputs_of
+from rc_gym.kernels.world.senses import inputs_of
 from rc_gym.task import Task
 
 _OUTPUTS = (*KINDS_IN_PLAY, KINDS, KINDS + 1, KINDS + 2)
 _FINAL_INPUTS = (RESOURCE.bit_length(), TRAP.bit_length())  # the map is over before these are read
 
-CODING = np.array(
-    [index for index in range(FIRST_OUTPUT_WEIGHT) if index % INPUTS not in _FINAL_INPUTS]
-    + [
-        FIRST_OUTPUT_WEIGHT + output * HIDDEN + unit
-        for output in _OUTPUTS
-        for unit in range(HIDDEN)
-    ]
-)
-"""The 84 weights that can change a path. The other 224 are introns."""
+
+def coding_weights(anatomy: Anatomy) -> NDArray[np.intp]:
+    """The weights that can change a path: 84 of the usual 308. The others are introns."""
+    hidden, output, hidden_biases, output_biases = anatomy.layer_indices().values()
+    parts = np.delete(hidden, _FINAL_INPUTS, axis=1), output[list(_OUTPUTS)], hidden_biases
+    return np.concatenate([*parts, output_biases[list(_OUTPUTS) * anatomy.biases]], axis=None)
 
 
 def outputs_that_matter(task: Task) -> list[tuple[int, int]]:
     """The pairs (situation, output) that can change a play on the task's random maps."""
     anywhere = task.put_down == "anywhere"
-    absent = 0 if task.raft_parts else A | B
+    absent = 0 if task.raft_parts or task.layouts else A | B
     piles = [pile for pile in PILES if anywhere or pile.bit_count() <= 1]
     pairs = []
     for cell, hands in itertools.product([*piles, WATER], range(HANDS)):
@@ -51,10 +48,11 @@ def outputs_that_matter(task: Task) -> list[tuple[int, int]]:
 class BehaviourReader:
     """Turns rows of weights into rows of -1, 0 and 1, one for each of `outputs_that_matter`."""
 
-    def __init__(self, task: Task) -> None:
-        pairs = outputs_that_matter(task)
+    def __init__(self, config: Config) -> None:
+        tasks = config.season_tasks
+        pairs = list(dict.fromkeys(pair for task in tasks for pair in outputs_that_matter(task)))
         situations = sorted({situation for situation, _ in pairs})
-        self._brain = new_record(BRAIN)
+        self._brain = config.new_brain()
         self._inputs = inputs_of.py_func(np.array(situations))  # type: ignore[attr-defined]
         self._outputs = np.array(_OUTPUTS, np.uint64)
         self._places = np.array(

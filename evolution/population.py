@@ -1,38 +1,59 @@
 """A population of animats, which can be advanced, inspected and advanced again."""
 
 import operator
-from collections.abc import Iterator, Mapping
-from typing import Any, Self
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evolution.animat import Animat
 from evolution.config import Config
+from evolution.kernel_settings import settings_record
 from evolution.kernels.genetics import found, transcribe
-from evolution.kernels.network import WEIGHTS
-from evolution.kernels.playing import new_arena
-from evolution.kernels.settings import settings_record
-from evolution.kernels.state import COPIED, NO_FITNESS, TALLY, Animats
-from evolution.kernels.tournament import hold_tournaments, new_child
+from evolution.kernels.own_lessons import DESK
+from evolution.kernels.state import (
+    BIRTH,
+    COPIED,
+    LESSON,
+    NO_FITNESS,
+    NOBODY,
+    STAGES,
+    TALLY,
+    TRANSCRIPTION,
+    Animats,
+    BirthLog,
+)
+from evolution.kernels.tournament import TEACHER_FAULT, Child, hold_tournaments
+from evolution.lesson_rules import LessonRule
 from evolution.milestones import Milestones
 from evolution.records import Recorder
 from evolution.teacher_rules import TeacherRule
-from evolution.weights import checked_weights
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import as_array, new_record
 from rc_gym.kernels.jit.streams import new_stream
 from rc_gym.kernels.world.placing import MAPS
 
+Number = TypeVar("Number", bound=np.generic)
+RuleSource = Callable[..., Any] | str | Path
+
 # A kernel cannot be interrupted, so one call takes at most this many steps of play and lessons.
 _STEPS_PER_CALL = 1_000_000
+_PATIENCE = 100_000
+"""Tournaments in which to wait for a teacher rule to name a teacher."""
 
 
 class Population:
     """Animats under the steady-state tournament.
 
-    Without `genotypes`, founders are random. Without `phenotypes`, they are transcribed.
-    `teacher_rule` serves where the strategy names `custom`.
+    Args:
+        config: The settings.
+        genotypes: The founders' genes, `[animat, weight]`. Without them, founders are random.
+        phenotypes: The founders' weights. Without them, the genotypes are transcribed.
+        teacher_rule: Your function that picks the teacher, where the strategy names `custom`.
+        lesson_rule: Your function that gives a lesson, in place of back-propagation.
     """
 
     def __init__(
@@ -40,35 +61,50 @@ class Population:
         config: Config | None = None,
         genotypes: ArrayLike | None = None,
         phenotypes: ArrayLike | None = None,
-        teacher_rule: TeacherRule | None = None,
+        teacher_rule: TeacherRule | RuleSource | None = None,
+        lesson_rule: LessonRule | RuleSource | None = None,
     ) -> None:
         self._config = config = config or Config()
         if "custom" in config.teacher_shares and teacher_rule is None:
             raise InputError("the strategy names custom, but no teacher rule is given")
         if "custom" not in config.teacher_shares and teacher_rule is not None:
             raise InputError("a teacher rule is given, but the strategy does not name custom")
+        if not config.teacher_shares and lesson_rule is not None:
+            raise InputError(f"a lesson rule is given, but {config.strategy} gives no lessons")
         if genotypes is None and phenotypes is not None:
             raise InputError("phenotypes are given without their genotypes")
-        self.teacher_rule = teacher_rule
-        self._settings = settings_record(config, teacher_rule.address() if teacher_rule else 0)
-        self._arena = new_arena(config, config.iota)
-        self._child = new_child()
+        self.teacher_rule = None if teacher_rule is None else TeacherRule.of(teacher_rule)
+        self.lesson_rule = None if lesson_rule is None else LessonRule.of(lesson_rule)
+        self._settings = settings_record(
+            config,
+            self.teacher_rule.address() if self.teacher_rule else 0,
+            self.lesson_rule.address(config) if self.lesson_rule else 0,
+        )
+        tasks = config.season_tasks
+        self._arenas = [config.new_arena(task) for task in tasks]
+        steps = MAPS * max(task.steps for task in tasks) * (3 + config.passes)
+        self._per_call = max(1, _STEPS_PER_CALL // steps)
+        room = np.zeros((3, config.weight_count), np.float32)
+        self._child = Child(room[0], room[1], config.new_brain(), room[2:], new_record(DESK))
+        self._no_log = self.new_log(0)
+        self._lock = threading.Lock()  # two threads in one arena would leave its bounds
         self._recorder = Recorder(config)
         self._milestones = Milestones()
         self._animats = self._found(genotypes, phenotypes)
 
     def _found(self, genotypes: ArrayLike | None, phenotypes: ArrayLike | None) -> Animats:
-        size, stream = self.config.population_size, new_stream(self.config.seed)
-        genes, weights = np.empty((2, size, WEIGHTS), np.float32)
+        config = self.config
+        size, stream = config.population_size, new_stream(config.seed)
+        genes, weights = np.empty((2, size, config.weight_count), np.float32)
         if genotypes is None:
             found(genes, stream)
         else:
-            genes[:] = checked_weights(genotypes, "genotypes", size, limit=1)
+            genes[:] = config.checked_weights(genotypes, "genotypes", size, limit=1)
         if phenotypes is None:
             for genotype, phenotype in zip(genes, weights, strict=True):
                 transcribe(genotype, phenotype, self._settings, stream)
         else:
-            weights[:] = checked_weights(phenotypes, "phenotypes", size)
+            weights[:] = config.checked_weights(phenotypes, "phenotypes", size)
         fitness, wins, born, origin, pupils, ages = np.zeros((6, size), np.int64)
         fitness[:] = NO_FITNESS
         tally = new_record(TALLY, youngest=int(stream[0]) % size)
@@ -80,45 +116,87 @@ class Population:
 
     def records(self, tournaments: int) -> Iterator[np.void]:
         """Like `run`, but yields each record as it is taken."""
+        for _, record in self.stretches(tournaments, self._no_log):
+            if record is not None:
+                yield record
+
+    def new_log(self, births: int) -> BirthLog:
+        """Room for so many births, for `stretches`."""
+        weights = np.zeros((births, len(STAGES), self.config.weight_count), np.float32)
+        return BirthLog(np.zeros(births, BIRTH), weights)
+
+    def stretches(
+        self, tournaments: int, log: BirthLog
+    ) -> Iterator[tuple[BirthLog, np.void | None]]:
+        """Hold tournaments, at most a log's length at a time, unless the log is empty.
+
+        Yields the part of the log that a stretch filled, and the record at its end if one is due.
+        """
         if (tournaments := operator.index(tournaments)) < 0:
             raise InputError(f"tournaments cannot be {tournaments}: it must not be negative")
         config, end = self.config, self.tournaments + tournaments
-        per_call = max(1, _STEPS_PER_CALL // (MAPS * config.steps * (3 + config.passes)))
-        while (now := self.tournaments) < end:
-            to_record = config.record_interval - now % config.record_interval
-            count = min(end - now, to_record, per_call)
-            try:
-                held, teacher = hold_tournaments(
-                    self._animats, self._settings, self._arena, self._child, count
-                )
-            finally:
-                # Ctrl-C arrives as the kernel returns, and later records depend on this one.
-                record = self._take_record() if self.tournaments == now + to_record else None
-            if not held:
-                raise TeacherRule.fault(teacher, config.population_size)
-            if record is not None:
-                yield record
+        if log.weights.shape != (len(log.births), len(STAGES), config.weight_count):
+            raise InputError("the log must come from new_log() of a population with this network")
+        while True:
+            with self._lock:
+                if (now := self.tournaments) >= end:
+                    return
+                to_record = config.record_interval - now % config.record_interval
+                count = min(end - now, to_record, self._per_call, len(log.births) or to_record)
+                if config.seasons:
+                    count = min(count, config.season_length - now % config.season_length)
+                try:
+                    self._hold(count, log)
+                finally:
+                    # Ctrl-C arrives as the kernel returns, and later records depend on this one.
+                    record = self._take_record() if self.tournaments == now + to_record else None
+            yield BirthLog(log.births[:count], log.weights[:count]), record
+
+    def _hold(self, count: int, log: BirthLog) -> None:
+        first, arena = self.tournaments, self._arenas[self.config.season_at(self.tournaments)]
+        before = self.state() if self.teacher_rule or self.lesson_rule else {}
+        fault, answer = hold_tournaments(
+            self._animats, self._settings, arena, self._child, log, count
+        )
+        if not fault:
+            return
+        # Back to just before the tournament that failed, which is half done.
+        held = self.tournaments - first
+        for name, array in self._live_state().items():
+            array[:] = before[name]
+        hold_tournaments(self._animats, self._settings, arena, self._child, log, held)
+        if fault == TEACHER_FAULT:
+            raise TeacherRule.fault(answer, self.config.population_size)
+        raise LessonRule.fault(answer)
 
     def _take_record(self) -> np.void:
         record = self._recorder.take(self._animats)
         self._milestones.note(self.tournaments, record["best_fitness"], self.config.record_interval)
         return record
 
+    def lessons(self, tournaments: int) -> Iterator[NDArray[np.float32]]:
+        """Hold tournaments one by one, and yield what `observe_lesson` gives of each pupil."""
+        ids, phenotypes = self.ids.copy(), self._animats.phenotypes.copy()
+        for ((birth,), (weights,)), _ in self.stretches(tournaments, self.new_log(1)):
+            if birth["teacher"] != NOBODY:
+                yield np.vstack([phenotypes[ids == birth["teacher"]], weights[TRANSCRIPTION:]])
+            ids[birth["row"]], phenotypes[birth["row"]] = birth["id"], weights[LESSON]
+
     def observe_lesson(self) -> NDArray[np.float32]:
         """Hold tournaments up to the next child that is taught.
 
         Returns three rows of weights: its teacher's, then its own before and after the lessons.
         """
-        if not self._settings["imitation_probability"]:
+        if not (chance := self.config.teaching_chance):
             raise InputError("no child is taught under these settings")
-        self._child.lesson.fill(np.nan)
-        while np.isnan(self._child.lesson[0, 0]):
-            self.run(1)
-        return np.vstack([self._child.lesson, self._child.phenotype])
+        patience = int(_PATIENCE / chance)
+        for lesson in self.lessons(patience):
+            return lesson
+        raise InputError(f"no child was taught in {patience:,} tournaments")
 
     def animat(self, index: int) -> Animat:
         """One animat, as its phenotype is now."""
-        return Animat(self._animats.phenotypes[index], self.config.iota, self.config)
+        return Animat.under(self.config, self._animats.phenotypes[index])
 
     @property
     def config(self) -> Config:
@@ -135,27 +213,33 @@ class Population:
 
     @property
     def genotypes(self) -> NDArray[np.float32]:
-        """A copy of the genes, `[animat, 308]`."""
-        return self._animats.genotypes.copy()
+        """The genes, `[animat, weight]`. Like the other arrays, it is a read-only copy."""
+        return _read_only(self._animats.genotypes)
 
     @property
     def phenotypes(self) -> NDArray[np.float32]:
-        """A copy of the weights that play, `[animat, 308]`."""
-        return self._animats.phenotypes.copy()
+        """The weights that play, `[animat, weight]`."""
+        return _read_only(self._animats.phenotypes)
 
     @property
     def fitness(self) -> NDArray[np.int64]:
         """Each animat's latest score, or -1 before its first tournament."""
-        return self._animats.fitness.copy()
+        return _read_only(self._animats.fitness)
 
     @property
     def wins(self) -> NDArray[np.int64]:
-        return self._animats.wins.copy()
+        return _read_only(self._animats.wins)
 
     @property
     def ages(self) -> NDArray[np.int64]:
         """For each animat, the tournaments held since its birth."""
-        return self.tournaments - self._animats.born
+        return _read_only(self.tournaments - self._animats.born)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """A founder's id is its row. Children count on from the last founder, in order of birth."""
+        born = self._animats.born
+        return _read_only(np.where(born, len(born) - 1 + born, np.arange(len(born))))
 
     @property
     def reached(self) -> dict[int, int]:
@@ -181,9 +265,11 @@ class Population:
         cls,
         config: Config,
         state: Mapping[str, NDArray[Any]],
-        teacher_rule: TeacherRule | None = None,
+        teacher_rule: TeacherRule | RuleSource | None = None,
+        lesson_rule: LessonRule | RuleSource | None = None,
     ) -> Self:
-        population = cls(config, state.get("genotypes"), state.get("phenotypes"), teacher_rule)
+        weights = state.get("genotypes"), state.get("phenotypes")
+        population = cls(config, *weights, teacher_rule, lesson_rule)
         for name, array in population._live_state().items():
             if name not in state or (state[name].shape, state[name].dtype) != (
                 array.shape,
@@ -208,4 +294,25 @@ class Population:
         return arrays | {"tally": tally, "milestones": self._milestones.table}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_state, (self.config, self.state(), self.teacher_rule)
+        return self.from_state, (self.config, self.state(), self.teacher_rule, self.lesson_rule)
+
+    def __repr__(self) -> str:
+        config = self.config
+        words = [f"{config.population_size} animats", config.strategy]
+        words += [
+            f"{name}={value}"
+            for name, value in config.unusual().items()
+            if name not in ("strategy", "population_size")
+        ]
+        words.append(f"{self.tournaments:,} tournaments")
+        if len(scores := self.fitness[self.fitness != NO_FITNESS]):
+            words.append(f"fitness {scores.mean():.2f} (best {scores.max()})")
+        words.append(f"achieved map {self.highest_map}" if self.highest_map else "no map achieved")
+        return f"<Population of {', '.join(words)}>"
+
+
+def _read_only(array: NDArray[Number]) -> NDArray[Number]:
+    """A copy that refuses assignments, which would otherwise do nothing in silence."""
+    copy = array.copy()
+    copy.flags.writeable = False
+    return copy

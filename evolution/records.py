@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evolution.behaviour import CODING, BehaviourReader
+from evolution.behaviour import BehaviourReader, coding_weights
 from evolution.config import Config
 from evolution.kernels.state import COPIED, CROSSED, NO_FITNESS, SINCE_RECORD, Animats
 from evolution.variety import entropy, mean_squared_distance, mismatch_distance, originals, variety
@@ -31,7 +31,8 @@ _VARIETY = {
 
 def record_dtype(config: Config) -> np.dtype[np.void]:
     """The fields of a record, which are the columns of `history.csv`."""
-    return np.dtype(list((_FITNESS | _VARIETY if config.variety else _FITNESS).items()))
+    seasons = {"season": int} if config.seasons else {}
+    return np.dtype(list((_FITNESS | seasons | (_VARIETY if config.variety else {})).items()))
 
 
 class Recorder:
@@ -39,6 +40,7 @@ class Recorder:
 
     def __init__(self, config: Config) -> None:
         self.dtype = record_dtype(config)
+        self._config, self._coding = config, coding_weights(config)
         self._read_behaviour = BehaviourReader(config) if config.variety else None
 
     def take(self, animats: Animats) -> np.void:
@@ -50,6 +52,7 @@ class Recorder:
             "best_fitness": scores.max(),
             "mean_fitness": scores.sum() / len(scores),
             "steps": tally["steps"],
+            "season": 1 + self._config.season_at(int(tally["tournaments"]) - 1),
         }
         if self._read_behaviour:
             behaviours = self._read_behaviour(animats.phenotypes)
@@ -58,8 +61,8 @@ class Recorder:
                 "phenotype_variety": variety(animats.phenotypes),
                 "behaviour_variety": variety(behaviours),
                 "fitness_variety": variety(scores.astype(np.int8)),
-                "coding_genotype_variety": variety(animats.genotypes.take(CODING, axis=1)),
-                "coding_phenotype_variety": variety(animats.phenotypes.take(CODING, axis=1)),
+                "coding_genotype_variety": variety(animats.genotypes.take(self._coding, axis=1)),
+                "coding_phenotype_variety": variety(animats.phenotypes.take(self._coding, axis=1)),
                 "behaviour_distance": mismatch_distance(behaviours),
                 "effective_teachers": pupils**2 / squares if pupils else math.nan,
                 "fitness_entropy": entropy(scores.astype(np.int8)),

@@ -1,6 +1,7 @@
 """Settings that check themselves, and that serve Python, the command line and TOML alike."""
 
 import difflib
+import zlib
 from typing import Any, Self
 
 import numpy as np
@@ -42,6 +43,12 @@ class Options(BaseModel):
         """The defaults that follow from other settings."""
         return {}
 
+    def unusual(self) -> dict[str, str]:
+        """The settings that are not at their defaults, each in a few words on one line."""
+        defaults = {name: field.default for name, field in type(self).model_fields.items()}
+        defaults |= self.dependent_defaults()
+        return {name: brief(value) for name, value in self if value != defaults[name]}
+
     def as_record(self, dtype: np.dtype[np.void], **others: Any) -> Record:
         """A kernel's record. Each field is the attribute of its name, unless it is given."""
         names = set(dtype.names or ()) - others.keys()
@@ -79,3 +86,17 @@ class Options(BaseModel):
         if problem["type"] == "missing":
             return f"{name} is missing"
         return f"{name} cannot be {problem['input']!r:.60}: {reason[0].lower()}{reason[1:]}"
+
+
+def brief(value: Any) -> str:
+    """A setting's value on one line. A map stands for itself by a checksum."""
+    match value:
+        case dict():
+            return ",".join(f"{name}={brief(part)}" for name, part in value.items()) or "usual"
+        case tuple():
+            return " ".join(map(brief, value)) or "none"
+        case str() if "\n" in value:
+            return f"map-{zlib.crc32(value.encode()):08x}"
+        case bool() | float():
+            return str(value).lower().removesuffix(".0")
+    return str(value)

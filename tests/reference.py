@@ -10,8 +10,12 @@ LETTERS = {".": 0, "@": 0, "R": RESOURCE, "S": STONE, "W": WATER, "T": TRAP, "A"
 SCALE = np.float32(2.0**100)
 
 
-def layers(weights):
-    return weights[:40].reshape(4, 10), weights[40:].reshape(67, 4)
+def layers(weights, hidden=4):
+    """Views of the two matrices and of their biases, which are zero if the weights end sooner."""
+    first, second, *biases = np.split(weights, np.cumsum([10 * hidden, 67 * hidden, hidden]))
+    if not biases[0].size:
+        biases = np.zeros(hidden), np.zeros(67)
+    return first.reshape(hidden, 10), second.reshape(67, hidden), *biases
 
 
 def inputs_for(cell, carried):
@@ -24,9 +28,9 @@ def situation_inputs(situation):
     return inputs_for(situation & 63, carried)
 
 
-def forward(weights, inputs):
-    hidden, output = layers(np.asarray(weights, float))
-    return np.tanh(output @ np.tanh(hidden @ inputs))
+def forward(weights, inputs, hidden=4):
+    first, second, first_biases, second_biases = layers(np.asarray(weights, float), hidden)
+    return np.tanh(second @ np.tanh(first @ inputs + first_biases) + second_biases)
 
 
 def resolve(outputs):
@@ -63,16 +67,20 @@ class Episode:
     lessons: list = field(default_factory=list)
 
 
-def play(weights, rows, iota=15, put_down="anywhere", steps=100):
+def play(weights, rows, iota=15, put_down="anywhere", steps=100, hidden=4, roam=None):
+    """`roam`, if given, takes the cells, x, y and the steps left to a stuck animat's next cell."""
     cells = np.array([[LETTERS[letter] for letter in row] for row in rows])
     y, x = divmod("".join(rows).index("@"), len(rows[0]))
     carried, episode, seen = set(), Episode(), {}
-    for _ in range(steps):
+    for step in range(steps):
         inputs = inputs_for(cells[y, x], carried)
         key = cells.tobytes(), inputs.tobytes()
         if key not in seen:
-            seen[key] = landscape(cells, resolve(forward(weights, inputs)), iota)
-        if (target := climb(seen[key], x, y)) != (x, y):
+            seen[key] = landscape(cells, resolve(forward(weights, inputs, hidden)), iota)
+        target = climb(seen[key], x, y)
+        if roam and target == (x, y):
+            target = roam(cells, x, y, steps - step)
+        if target != (x, y):
             x, y = target
             episode.path.append([x, y])
         if cells[y, x] & (RESOURCE | TRAP):
@@ -83,7 +91,9 @@ def play(weights, rows, iota=15, put_down="anywhere", steps=100):
         inputs = inputs_for(cells[y, x], carried)
         episode.lessons.append(inputs)
         allowed = put_down == "anywhere" or cells[y, x] & WATER
-        for item, wish in zip((STONE, A, B), resolve(forward(weights, inputs))[64:], strict=True):
+        for item, wish in zip(
+            (STONE, A, B), resolve(forward(weights, inputs, hidden))[64:], strict=True
+        ):
             lying = cells[y, x] & item
             if wish > 0 and lying and item not in carried:
                 carried.add(item)
@@ -104,17 +114,21 @@ def play(weights, rows, iota=15, put_down="anywhere", steps=100):
 
 def learn(weights, teacher, lessons, config):
     weights = np.array(weights, float)
-    hidden, output = layers(weights)
+    first, second, first_biases, second_biases = layers(weights, config.hidden)
     rate = config.learning_rate / (67 if config.loss == "mean" else 1)
     for inputs in lessons:
-        target = forward(teacher, inputs)
+        target = forward(teacher, inputs, config.hidden)
         target = resolve(target) if config.target == "resolved" else target
         for _ in range(config.passes):
-            h = np.tanh(hidden @ inputs)
-            y = np.tanh(output @ h)
+            h = np.tanh(first @ inputs + first_biases)
+            y = np.tanh(second @ h + second_biases)
             error = (target - y) * (1 - y**2)
-            hidden += rate * np.outer((output.T @ error) * (1 - h**2), inputs)
-            output += rate * np.outer(error, h)
+            blame = (second.T @ error) * (1 - h**2)
+            first += rate * np.outer(blame, inputs)
+            second += rate * np.outer(error, h)
+            if config.biases:
+                first_biases += rate * blame
+                second_biases += rate * error
             if config.clip_learned:
                 np.clip(weights, -1, 1, out=weights)
     return weights

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from evolution import Animat, Config, Population
-from evolution.behaviour import CODING
+from evolution.behaviour import coding_weights
 from evolution.champion import choose_champion
 from evolution.milestones import RECORDS_TO_ACHIEVE
 from evolution.study import load_population
@@ -25,6 +25,7 @@ EARLY_TOURNAMENTS = 500
 """By now nearly all founders are gone, and selection has had little time to find the raft anew."""
 LAGS = (100_000, 10_000)
 ORDERS = 20
+CODING = coding_weights(Config())
 LAYOUTS = np.arange(100, dtype=np.uint64)
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from evolution.benchmark.timing import Bench, Timing, Trial, cpu_trial
 from evolution.config import CONTROLS, PUBLISHED_STRATEGIES, Config
-from evolution.kernels.network import WEIGHTS
 from evolution.population import Population
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import Array
@@ -24,10 +23,11 @@ _READINGS = Config(
     transcription="continuous",
     put_down="anywhere",
     iota=15,
+    stuck="stay",
     variety=False,
 )
 _YARDSTICK_STRATEGIES = ("none", *PUBLISHED_STRATEGIES)
-_SHAPE = (100, 2, WEIGHTS)
+_SHAPE = (100, 2, _READINGS.weight_count)
 _RUNS = 4
 
 

@@ -8,20 +8,34 @@ import numpy as np
 from evolution.kernels.network import decide
 from evolution.kernels.playing import hands_for_situation
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.landscape.roaming import roam, roaming_key
 from rc_gym.kernels.landscape.steering import steer, survey
-from rc_gym.kernels.world.observing import CARRIED_PLANES, POSITION_PLANE, STEPS_PLANE
+from rc_gym.kernels.world.observing import (
+    CARRIED_PLANES,
+    MAX_STEPS_SHOWN,
+    POSITION_PLANE,
+    STEPS_PLANE,
+)
 from rc_gym.kernels.world.rules import MOVES, PLAYING, enter
 from rc_gym.kernels.world.senses import situation
 
 
 @kernel
-def act(brains: Array, landscapes: Array, bodies: Array, cells: Array, planes: Array) -> int:
-    """The action for one grid observation, or -1 if that shows no animat."""
+def act(
+    brains: Array, landscapes: Array, bodies: Array, cells: Array, planes: Array, beyond: int
+) -> int:
+    """The action for one grid observation, or -1 if that shows no animat.
+
+    `beyond` stands in for the steps left past the most that the observation can show.
+    """
     brain, landscape, body = brains[0], landscapes[0], bodies[0]
     if not _read(planes, cells, body):
         return -1
     wishes = decide(brain, situation(cells, body))
     move = steer(landscape, cells, body, brain.attract[wishes], brain.repel[wishes])
+    if move == 0 and landscape.roams:
+        left = int(np.int64(planes[STEPS_PLANE, 0, 0]))
+        move = roam(cells, body, roaming_key(cells), left + beyond * (left == MAX_STEPS_SHOWN))
     if enter(cells, body, move) != PLAYING:
         return move
     return move + MOVES * hands_for_situation(brain, body, situation(cells, body))

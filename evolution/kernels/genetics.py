@@ -1,8 +1,7 @@
-"""Crossover, mutation and transcription, on rows of 308 float32 weights."""
+"""Crossover, mutation and transcription, on rows of float32 weights."""
 
 import numpy as np
 
-from evolution.kernels.network import WEIGHTS
 from evolution.kernels.numerics import log, normal, signed_uniform
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
 from rc_gym.kernels.jit.streams import below, uniform
@@ -17,9 +16,9 @@ def found(genotypes: Array, stream: Array) -> None:
 @kernel
 def cross(one: Array, other: Array, child: Array, stream: Array) -> None:
     """Single-point crossover, with either parent first."""
-    cut = 1 + below(stream, WEIGHTS - 1)
+    cut = 1 + below(stream, len(child) - 1)
     head, tail = (one, other) if below(stream, 2) else (other, one)
-    for gene in range(WEIGHTS):
+    for gene in range(len(child)):
         first, second = head[gene], tail[gene]
         child[gene] = first if gene < cut else second
 
@@ -30,7 +29,7 @@ def mutate(genotype: Array, settings: Record, stream: Array) -> None:
     gene = -1
     while True:
         gap = log(uniform(stream)) * settings.mutation_gap
-        if gap >= WEIGHTS - 1 - gene:
+        if gap >= len(genotype) - 1 - gene:
             return
         gene += 1 + int(gap)
         genotype[gene] = min(max(genotype[gene] + settings.mutation_sd * normal(stream), -1), 1)
@@ -41,25 +40,33 @@ def transcribe(genotype: Array, phenotype: Array, settings: Record, stream: Arra
     """Copy the genotype, and overwrite different random weights of the copy."""
     copy_weights(genotype, phenotype)
     # Floyd's sampling, with NaN marking the chosen weights until their values are drawn.
-    for last in range(WEIGHTS - settings.errors, WEIGHTS):
+    count = len(genotype)
+    for last in range(count - settings.errors_per_child, count):
         gene = below(stream, last + 1)
         gene = last if np.isnan(phenotype[gene]) else gene
         phenotype[gene] = np.nan
-        settings.chosen[WEIGHTS - 1 - last] = gene
-    for error in range(settings.errors):
-        value = below(stream, 3) - 1.0 if settings.discrete_errors else signed_uniform(stream)
+        settings.chosen[count - 1 - last] = gene
+    for error in range(settings.errors_per_child):
+        discrete = settings.transcription_is_discrete
+        value = below(stream, 3) - 1.0 if discrete else signed_uniform(stream)
         phenotype[settings.chosen[error]] = value
 
 
 @inlined
 def copy_weights(source: Array, target: Array) -> None:
-    for gene in range(WEIGHTS):
+    for gene in range(len(target)):
         target[gene] = source[gene]
 
 
 @inlined
 def same_weights(one: Array, other: Array) -> bool:
     different = False
-    for gene in range(WEIGHTS):
+    for gene in range(len(one)):
         different |= one[gene] != other[gene]
     return not different
+
+
+@inlined
+def clip_weights(source: Array, target: Array) -> None:
+    for gene in range(len(target)):
+        target[gene] = min(max(source[gene], np.float32(-1)), np.float32(1))

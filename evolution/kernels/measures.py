@@ -2,14 +2,7 @@
 
 import numpy as np
 
-from evolution.kernels.network import (
-    HIDDEN,
-    each_unit,
-    hidden_layer,
-    load_weights,
-    output_block,
-    resolved,
-)
+from evolution.kernels.network import activate, is_usual, load_weights, output_block, resolved
 from evolution.kernels.numerics import log
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
 from rc_gym.kernels.jit.lanes import LANES, store
@@ -97,10 +90,21 @@ def read_behaviour(
         load_weights(brain, phenotypes[index])
         # The wanted outputs move to the first block. They ascend, so none is overwritten early.
         for lane in range(len(outputs)):
-            for unit in range(HIDDEN):
+            brain.output_biases[lane] = brain.output_biases[outputs[lane]]
+            for unit in range(brain.units):
                 brain.output[unit, lane] = brain.output[unit, outputs[lane]]
-        for row in range(len(inputs)):
-            units = each_unit(hidden_layer(brain, inputs[row]))
-            store(room, row * LANES, resolved(output_block(brain, units, 0)))
+        if is_usual(brain):
+            _resolve_first_block(brain, inputs, room, 1, False)
+        else:
+            _resolve_first_block(brain, inputs, room, brain.groups, brain.biases)
         for column in range(len(places)):
             out[index, column] = room[places[column]]
+
+
+@inlined
+def _resolve_first_block(
+    brain: Record, inputs: Array, room: Array, groups: int, biased: bool
+) -> None:
+    for row in range(len(inputs)):
+        activate(brain, inputs[row], groups, biased)
+        store(room, row * LANES, resolved(output_block(brain, 0, groups, biased)))

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evolution.kernels.network import BRAIN, decide, load_weights
-from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, new_record, subroutine
-from rc_gym.kernels.landscape.steering import new_landscape, steer_again
+from evolution.kernels.network import decide, load_weights
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, subroutine
+from rc_gym.kernels.landscape.roaming import roam, roaming_key
+from rc_gym.kernels.landscape.steering import forget, steer_again
 from rc_gym.kernels.world.placing import lay_out
 from rc_gym.kernels.world.rules import (
-    BODY,
     LOST_TIMEOUT,
     PLAYING,
     RESOURCE,
@@ -24,7 +24,6 @@ from rc_gym.kernels.world.rules import (
     use_hands,
 )
 from rc_gym.kernels.world.senses import hands_to_use, situation
-from rc_gym.task import Task
 
 PILES = tuple(stone | a | b for b in (0, B) for a in (0, A) for stone in (0, STONE))
 KINDS_IN_PLAY = tuple(sorted((RESOURCE, WATER, TRAP, *PILES[1:])))
@@ -46,31 +45,18 @@ class Arena(NamedTuple):
     """A column for each step of a course: the lesson's situation, then x and y after the move."""
 
 
-def new_arena(task: Task, iota: float, shape: tuple[int, int] | None = None) -> Arena:
-    shape = shape or task.shape
-    return Arena(
-        task=task.task_record(),
-        own_maps=task.own_maps,
-        brain=new_record(BRAIN),
-        landscape=new_landscape(*shape, iota),
-        body=new_record(BODY),
-        cells=np.zeros(shape, np.uint8),
-        earlier_cells=np.zeros(shape, np.uint8),
-        trace=np.zeros((3, task.map_count * task.steps), np.int16),
-    )
-
-
 @kernel
 def play_map(arena: Arena, traced: int, whole_trace: np.bool_) -> int:
     """Play out `arena.cells` with `arena.brain`, tracing from column `traced` on.
 
-    An animat has no memory, so once a state repeats it is bound to time out. The steps that it
-    would still take are counted, and are traced only for `whole_trace`. Callers pass NumPy
-    scalars, since Numba would compile this again for each Python literal.
+    An animat has no memory, so once a state repeats without roaming it is bound to time out. The
+    steps that it would still take are counted, and are traced only for `whole_trace`. Callers pass
+    NumPy scalars, since Numba would compile this again for each Python literal.
     """
     task, _, brain, landscape, body, cells, earlier_cells, trace = arena
     attract = repel = np.uint64(0)
-    landscape.up_to_date, changed = False, True
+    forget(landscape)
+    changed, key = True, np.uint64(0)
     marked_state = marked_step = next_mark = -1
     while True:
         before = situation(cells, body)
@@ -87,10 +73,16 @@ def play_map(arena: Arena, traced: int, whole_trace: np.bool_) -> int:
         wishes = decide(brain, before)
         now_attract, now_repel = brain.attract[wishes] & _IN_PLAY, brain.repel[wishes] & _IN_PLAY
         if now_attract != attract or now_repel != repel:
-            attract, repel, landscape.up_to_date = now_attract, now_repel, False
+            attract, repel = now_attract, now_repel
+            forget(landscape)
+
+        move = steer_again(landscape, cells, body, attract, repel)
+        if move == 0 and landscape.roams:
+            key = key or roaming_key(cells)
+            move, marked_state = roam(cells, body, key, task.steps - body.steps), -1
 
         column = np.uint64(traced + body.steps)
-        outcome = enter(cells, body, steer_again(landscape, cells, body, attract, repel))
+        outcome = enter(cells, body, move)
         entered = situation(cells, body) if outcome == PLAYING else before
         trace[0, column], trace[1, column], trace[2, column] = entered, body.x, body.y
         if outcome != PLAYING:
@@ -101,9 +93,10 @@ def play_map(arena: Arena, traced: int, whole_trace: np.bool_) -> int:
         if outcome != PLAYING:
             return outcome
         if cell_under(cells, body) != was:
-            changed = True
+            changed, key = True, np.uint64(0)
             kinds = np.uint64(1 << was | 1 << cell_under(cells, body))
-            landscape.up_to_date &= (attract | repel) & kinds == 0
+            if (attract | repel) & kinds:
+                forget(landscape)
 
 
 @inlined

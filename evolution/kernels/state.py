@@ -1,36 +1,13 @@
-"""A population as the kernels see it: fixed settings apart from changing state."""
+"""A population as the kernels see it, and the log of its births."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from evolution.kernels.network import WEIGHTS
 from rc_gym.kernels.jit.compiling import Array, Record
 
 NO_FITNESS = -1
 FOUNDED, CROSSED, COPIED = range(3)
-
-SETTINGS = np.dtype(
-    [
-        ("selection", np.bool_),
-        ("separate_replacement", np.bool_),
-        ("copy_rate", np.float64),
-        ("mutation_gap", np.float64),  # 1 / log(1 - mutation_rate)
-        ("mutation_sd", np.float64),
-        ("errors", np.int64),
-        ("discrete_errors", np.bool_),
-        ("chosen", np.int64, WEIGHTS),  # room for the places of the errors
-        ("imitation_probability", np.float64),
-        ("only_rule", np.int64),  # -1 for a mix
-        ("rule_bounds", np.float64, 6),  # a mix's shares, added up
-        ("custom_rule", np.int64),  # the address of its code
-        ("rate", np.float32),
-        ("passes", np.int64),
-        ("resolve_targets", np.bool_),
-        ("clip_learned", np.bool_),
-    ],
-    align=True,
-)
 
 SINCE_RECORD = ("copy_clones", "crossover_clones", "pupils", "squared_pupils")
 TALLY = np.dtype(
@@ -55,3 +32,21 @@ class Animats(NamedTuple):
     """Room for the ages that a custom teacher rule is told."""
     stream: Array
     tally: Record
+
+
+BIRTH = np.dtype(
+    [(name, np.int64) for name in ("id", "winner", "mate", "teacher", "replaced", "row")]
+)
+"""Who took part in a birth, by id, and the child's row. With no teacher, that is `NOBODY`."""
+NOBODY = -1
+STAGES = ("crossover", "mutation", "transcription", "lesson")
+CROSSOVER, MUTATION, TRANSCRIPTION, LESSON = range(len(STAGES))
+
+
+class BirthLog(NamedTuple):
+    """A row for each of some tournaments in a row. An empty log is not written to."""
+
+    births: Array
+    """`BIRTH` records. A founder's id is its row, and children count on from the last founder."""
+    weights: Array
+    """The child's weights after each of the `STAGES`, as `[birth, stage, weight]`."""

@@ -1,20 +1,19 @@
 """Who teaches a child."""
 
-from typing import Any, NamedTuple
-
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from typing import NamedTuple
 
 from evolution.kernels.state import Animats
+from evolution.kernels.user_code import call
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
 from rc_gym.kernels.jit.streams import below, uniform
 
 BEST_PARENT, FITTEST, OLDEST, RANDOM, YOUNGEST, CUSTOM = range(6)  # as in `config.TEACHERS`
+NO_TEACHER = -(2**31)
+"""What a teacher rule returns to leave a child untaught. It is far from any slip of an index."""
 
 
 class Birth(NamedTuple):
-    """What a custom teacher rule is told. The arrays have a row for each animat."""
+    """What a custom teacher rule is told. The population's arrays have a row for each animat."""
 
     fitness: Array
     """The latest score, or -1 before an animat's first tournament."""
@@ -29,11 +28,16 @@ class Birth(NamedTuple):
     phenotypes: Array
     stream: Array
     """The run's random stream."""
+    child_genotype: Array
+    child_phenotype: Array
+    """The child's weights as transcribed, before any lesson."""
 
 
 @kernel
-def choose_teacher(animats: Animats, winner: int, mate: int, settings: Record) -> int:
-    """The teacher's index. One from a custom rule may be out of range."""
+def choose_teacher(
+    animats: Animats, winner: int, mate: int, genotype: Array, phenotype: Array, settings: Record
+) -> int:
+    """The teacher's index. A custom rule may give `NO_TEACHER`, or any other number."""
     tally, stream = animats.tally, animats.stream
     rule = settings.only_rule
     if rule < 0:
@@ -62,8 +66,10 @@ def choose_teacher(animats: Animats, winner: int, mate: int, settings: Record) -
         animats.genotypes,
         animats.phenotypes,
         stream,
+        genotype,
+        phenotype,
     )
-    return int(_call(settings.custom_rule, birth))
+    return int(call(settings.teacher_rule, birth))
 
 
 @inlined
@@ -79,14 +85,3 @@ def _highest(values: Array, stream: Array) -> int:
         index += 1
         left -= values[index] == top
     return index
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _call(_typing: Any, _address: Any, birth: Any) -> Any:
-    """Call a `cfunc` by its address, so that a new rule recompiles no kernel."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        function_type = ir.FunctionType(ir.IntType(64), [values[1].type])
-        return builder.call(builder.inttoptr(values[0], function_type.as_pointer()), [values[1]])
-
-    return types.int64(types.int64, birth), generate

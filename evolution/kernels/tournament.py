@@ -4,14 +4,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evolution.kernels.genetics import copy_weights, cross, mutate, same_weights, transcribe
+from evolution.kernels.genetics import (
+    clip_weights,
+    copy_weights,
+    cross,
+    found,
+    mutate,
+    same_weights,
+    transcribe,
+)
 from evolution.kernels.imitation import imitate
-from evolution.kernels.network import BRAIN, WEIGHTS, load_weights, store_weights
+from evolution.kernels.network import load_weights, store_weights
+from evolution.kernels.own_lessons import give_own_lessons
 from evolution.kernels.playing import Arena, play_course
-from evolution.kernels.state import COPIED, CROSSED, NO_FITNESS, Animats
-from evolution.kernels.teachers import choose_teacher
-from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, new_record, subroutine
+from evolution.kernels.state import (
+    COPIED,
+    CROSSED,
+    CROSSOVER,
+    LESSON,
+    MUTATION,
+    NO_FITNESS,
+    NOBODY,
+    TRANSCRIPTION,
+    Animats,
+    BirthLog,
+)
+from evolution.kernels.teachers import NO_TEACHER, choose_teacher
+from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, subroutine
 from rc_gym.kernels.jit.streams import below, next_bits, uniform
+
+NO_FAULT, TEACHER_FAULT, LESSON_FAULT = range(3)
 
 
 class Child(NamedTuple):
@@ -20,69 +42,89 @@ class Child(NamedTuple):
     genotype: Array
     phenotype: Array
     brain: Record
-    lesson: Array
-    """The weights of the last teacher, and of its pupil before the lessons."""
-
-
-def new_child() -> Child:
-    weights = np.zeros((4, WEIGHTS), np.float32)
-    return Child(weights[0], weights[1], new_record(BRAIN), weights[2:])
+    sham_teacher: Array
+    desk: Record
+    """What a user's lesson rule works on."""
 
 
 @kernel
 def hold_tournaments(
-    animats: Animats, settings: Record, arena: Arena, child: Child, count: int
-) -> tuple[bool, int]:
-    """Returns whether all were held and, if not, the bad index that a custom rule gave."""
+    animats: Animats, settings: Record, arena: Arena, child: Child, log: BirthLog, count: int
+) -> tuple[int, int]:
+    """Stops mid-tournament if a user's rule fails, and returns which did and what it gave."""
     stream, tally, size = animats.stream, animats.tally, len(animats.fitness)
-    for _ in range(count):
+    genotype, phenotype = child.genotype, child.phenotype
+    for nth in range(count):
         # 1. Two animats play the same course.
         winner, loser = _contest(animats, settings, arena)
-        if settings.separate_replacement:
+        if settings.replacement_is_tournament:
             loser = _contest(animats, settings, arena)[1]
 
         # 2 and 3. The winner mates, and the child's genes mutate.
         if _happens(settings.copy_rate, stream):
             origin, mate = COPIED, winner
-            copy_weights(animats.genotypes[winner], child.genotype)
+            copy_weights(animats.genotypes[winner], genotype)
+            _log_stage(log, nth, CROSSOVER, genotype)
             tally.copy_clones += 1
         else:
             origin, mate = CROSSED, _other_than(winner, size, stream)
             one, other = animats.genotypes[winner], animats.genotypes[mate]
-            cross(one, other, child.genotype, stream)
-            mutate(child.genotype, settings, stream)
-            if same_weights(child.genotype, one) or same_weights(child.genotype, other):
+            cross(one, other, genotype, stream)
+            _log_stage(log, nth, CROSSOVER, genotype)
+            mutate(genotype, settings, stream)
+            if same_weights(genotype, one) or same_weights(genotype, other):
                 tally.crossover_clones += 1
+        _log_stage(log, nth, MUTATION, genotype)
 
         # 4. Transcription, with errors.
-        transcribe(child.genotype, child.phenotype, settings, stream)
+        transcribe(genotype, phenotype, settings, stream)
+        _log_stage(log, nth, TRANSCRIPTION, phenotype)
 
         # 5. Imitation.
-        if _happens(settings.imitation_probability, stream):
-            teacher = choose_teacher(animats, winner, mate, settings)
+        teacher = NO_TEACHER
+        if _happens(settings.teaching_chance, stream):
+            teacher = choose_teacher(animats, winner, mate, genotype, phenotype, settings)
+        if teacher != NO_TEACHER:
             if not 0 <= teacher < size:
-                return False, teacher
-            tally.steps += _teach(animats.phenotypes[teacher], child, settings, arena, stream)
-            tally.pupils += 1
-            tally.squared_pupils += 2 * animats.pupils[teacher] + 1
-            animats.pupils[teacher] += 1
+                return TEACHER_FAULT, teacher
+            fault = _teach(animats, teacher, child, settings, arena)
+            if fault != 0:
+                return LESSON_FAULT, fault
+        _log_stage(log, nth, LESSON, phenotype)
+        if settings.inheritance_is_lamarckian:
+            clip_weights(phenotype, genotype)
 
         # 6. The child replaces the loser.
+        if len(log.births):
+            _log_birth(log.births[nth], animats, winner, mate, teacher, loser)
         tally.tournaments += 1
         _replace(animats, loser, child, origin)
-    return True, 0
+    return NO_FAULT, 0
 
 
 @subroutine
-def _teach(teacher: Array, child: Child, settings: Record, arena: Arena, stream: Array) -> int:
-    """The teacher plays a fresh course and the child's phenotype learns it. Returns the steps."""
-    steps = play_course(arena, teacher, next_bits(stream), np.True_)[1]
-    copy_weights(teacher, child.lesson[0])
-    copy_weights(child.phenotype, child.lesson[1])
-    load_weights(child.brain, child.phenotype)
-    imitate(child.brain, arena.brain, arena.trace[0, :steps], settings)
-    store_weights(child.brain, child.phenotype)
-    return steps
+def _teach(animats: Animats, teacher: int, child: Child, settings: Record, arena: Arena) -> int:
+    """The teacher plays a fresh course, and the child learns it. Returns 0, or a rule's fault."""
+    stream, tally = animats.stream, animats.tally
+    steps = play_course(arena, animats.phenotypes[teacher], next_bits(stream), np.True_)[1]
+    situations = arena.trace[0, :steps]
+    tally.steps += steps
+    tally.pupils += 1
+    tally.squared_pupils += 2 * animats.pupils[teacher] + 1
+    animats.pupils[teacher] += 1
+    if settings.sham:
+        found(child.sham_teacher, stream)
+        load_weights(arena.brain, child.sham_teacher[0])
+
+    genotype, phenotype, brain, _, desk = child
+    if settings.lesson_rule:
+        return give_own_lessons(
+            desk, genotype, phenotype, brain, arena.brain, situations, settings, stream
+        )
+    load_weights(brain, phenotype)
+    imitate(brain, arena.brain, situations, settings)
+    store_weights(brain, phenotype)
+    return 0
 
 
 @subroutine
@@ -111,6 +153,27 @@ def _replace(animats: Animats, index: int, child: Child, origin: int) -> None:
     animats.born[index] = animats.tally.tournaments
     animats.origin[index] = origin
     animats.tally.youngest = index
+
+
+@inlined
+def _log_stage(log: BirthLog, nth: int, stage: int, weights: Array) -> None:
+    if len(log.births):
+        copy_weights(weights, log.weights[nth, stage])
+
+
+@inlined
+def _log_birth(
+    birth: Record, animats: Animats, winner: int, mate: int, teacher: int, loser: int
+) -> None:
+    birth.id = len(animats.born) + animats.tally.tournaments
+    birth.winner, birth.mate = _id_of(animats, winner), _id_of(animats, mate)
+    birth.teacher = NOBODY if teacher == NO_TEACHER else _id_of(animats, teacher)
+    birth.replaced, birth.row = _id_of(animats, loser), loser
+
+
+@inlined
+def _id_of(animats: Animats, row: int) -> int:
+    return int(len(animats.born) - 1 + animats.born[row] if animats.born[row] else row)
 
 
 @inlined

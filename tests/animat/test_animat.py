@@ -53,7 +53,7 @@ def test_an_animat_survives_a_file_and_a_pickle(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "needs a newer rc-gym"),
+        ({"version": 3}, "needs a newer rc-gym"),
         ({"format": "other"}, "not an animat"),
         ({"weights": [0] * 307}, "308 numbers, not 307"),
         ({"weights": [math.nan] * 308}, "not nan"),

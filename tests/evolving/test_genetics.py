@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from evolution import Config, Population
+from evolution.kernel_settings import settings_record
 from evolution.kernels.genetics import cross, mutate, transcribe
-from evolution.kernels.settings import settings_record
 from rc_gym.kernels.jit.streams import new_stream
 
 DRAWS = 20_000

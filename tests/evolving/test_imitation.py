@@ -5,11 +5,10 @@ from animats import evolved, random_rows
 
 from evolution import Config, Population
 from evolution.champion import lesson_agreement
+from evolution.kernel_settings import settings_record
 from evolution.kernels.imitation import imitate
-from evolution.kernels.network import BRAIN, load_weights, store_weights
-from evolution.kernels.playing import new_arena, play_map
-from evolution.kernels.settings import settings_record
-from rc_gym.kernels.jit.compiling import new_record
+from evolution.kernels.network import load_weights, store_weights
+from evolution.kernels.playing import play_map
 from rc_gym.kernels.world.placing import lay_out
 
 PUPIL, TEACHER = np.random.default_rng(0).uniform(-1, 1, (2, 308)).astype(np.float32)
@@ -17,7 +16,7 @@ SITUATIONS = [0, 2, 4 + 64, 50, 16 + 5 * 64, 7 * 64]
 
 
 def taught(situations, config):
-    pupil, teacher, learned = new_record(BRAIN), new_record(BRAIN), np.empty(308, np.float32)
+    pupil, teacher, learned = config.new_brain(), config.new_brain(), np.empty(308, np.float32)
     load_weights(pupil, PUPIL)
     load_weights(teacher, TEACHER)
     imitate(pupil, teacher, np.array(situations, np.int16), settings_record(config))
@@ -60,7 +59,7 @@ def test_a_course_of_lessons_agrees_with_the_reference(options):
 
 def test_lessons_use_the_inputs_of_the_reference_even_after_a_repeated_state():
     config = Config(put_down="anywhere", iota=15)
-    arena = new_arena(config, config.iota)
+    arena = config.new_arena(config)
     for course, weights in enumerate([*evolved(), PUPIL, TEACHER]):
         map_number = course % 5 + 1
         load_weights(arena.brain, weights)

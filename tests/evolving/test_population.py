@@ -160,12 +160,16 @@ def test_outcomes_are_counted_for_each_map_on_its_own():
     assert counts[1, 1:, 2].tolist() == [20] * 4
 
 
-def test_inspecting_gives_copies():
+def test_inspecting_gives_read_only_copies():
     population = Population()
     before = digest(population)
     for name in ("genotypes", "phenotypes", "fitness", "wins", "ages"):
-        getattr(population, name)[:] = 1
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(population, name)[:] = 1
+    seen = population.genotypes
     assert digest(population) == before
+    population.run(100)
+    assert not np.array_equal(seen, population.genotypes)
 
 
 @pytest.mark.parametrize(

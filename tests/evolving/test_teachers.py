@@ -23,7 +23,7 @@ class Birth:
         (self.teacher,) = np.flatnonzero((before == teacher_weights).all(axis=1))
         self.loser = int(population.ages.argmin())
         (self.winner,) = np.flatnonzero(population.wins > wins)
-        self.wins, self.fitness = population.wins, population.fitness
+        self.wins, self.fitness = population.wins.copy(), population.fitness
         self.wins[self.loser] = wins[self.loser]  # it was still there when the teacher was chosen
 
 

@@ -12,11 +12,12 @@ from scipy import stats
 from scipy.spatial.distance import pdist
 
 from evolution import Animat, Config, Population
-from evolution.behaviour import CODING, BehaviourReader, outputs_that_matter
+from evolution.behaviour import BehaviourReader, coding_weights, outputs_that_matter
 from evolution.variety import entropy, koza_ratio, mean_squared_distance, mismatch_distance, variety
 from rc_gym.errors import InputError
 from rc_gym.task import Task
 
+CODING = coding_weights(Config())
 INTRONS = np.setdiff1d(np.arange(308), CODING)
 
 
@@ -127,7 +128,7 @@ def test_introns_change_genotype_variety_and_no_path():
     for weights in evolved()[::4]:
         twins = np.tile(weights, (3, 1))
         twins[1:, INTRONS] = random.uniform(-1, 1, (2, 224))
-        assert (variety(twins), variety(BehaviourReader(Task())(twins))) == (3, 1)
+        assert (variety(twins), variety(BehaviourReader(Config())(twins))) == (3, 1)
         assert plays(twins[0], Task()) == plays(twins[1], Task()) == plays(twins[2], Task())
 
 
@@ -135,7 +136,11 @@ def test_introns_change_genotype_variety_and_no_path():
     "task", [Task(put_down="anywhere"), Task(put_down="water"), Task(raft_parts=False)]
 )
 def test_animats_counted_alike_take_the_same_paths(task):
-    random, read, compared = np.random.default_rng(0), BehaviourReader(task), 0
+    random, read, compared = (
+        np.random.default_rng(0),
+        BehaviourReader(Config(**task.task_settings())),
+        0,
+    )
     for weights in [*evolved()[::2], *random.uniform(-1, 1, (12, 308)).astype(np.float32)]:
         nudges = random.normal(0, 0.3, (300, 308)) * (random.random((300, 308)) < 0.02)
         kin = (weights + nudges).astype(np.float32)

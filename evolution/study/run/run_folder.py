@@ -159,8 +159,7 @@ class RunFolder:
     def finish(self, score: Score) -> None:
         self.save()
         self._append(self._timings)
-        config = self.settings.config
-        Animat(score.champion, config.iota, config).save(self.path / "champion.json")
+        Animat.under(self.settings, score.champion).save(self.path / "champion.json")
         self.row = {"condition": self.name, "index": self.index} | score.row
         # Last, since it marks the run as finished.
         write_summary(self.path / SUMMARY_FILE, [summary_line(self.row)])

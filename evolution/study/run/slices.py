@@ -55,7 +55,9 @@ def advance(job: Job) -> Slice:
     if "stream" in job.state:
         population = Population.from_state(settings.config, job.state, job.rule)
     else:
-        population = Population(settings.config, **job.state, teacher_rule=job.rule)
+        population = Population(
+            settings.config, job.state.get("genotypes"), job.state.get("phenotypes"), job.rule
+        )
 
     lines, achievements = [], {}
     first, achieved = population.tournaments, population.highest_map

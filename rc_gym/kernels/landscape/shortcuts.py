@@ -3,7 +3,8 @@
 import numpy as np
 
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, subroutine
-from rc_gym.kernels.world.rules import GRASS, MOVE_X, MOVE_Y, MOVES
+from rc_gym.kernels.landscape.shunting import CAP
+from rc_gym.kernels.world.rules import GRASS, MOVE_X, MOVE_Y, MOVES, is_inside
 
 NOT_EVIDENT = -1
 # A cell with no drive falls short of the cap by an eighth of any neighbour's shortfall, less
@@ -14,18 +15,18 @@ _REACH = 6
 
 @subroutine
 def evident_move(
-    cells: Array, body: Record, attract: np.uint64, repel: np.uint64, attractors_at_cap: bool
+    landscape: Record, cells: Array, body: Record, attract: np.uint64, repel: np.uint64
 ) -> int:
     """The animat's move, or `NOT_EVIDENT` if only the landscape can tell."""
     x, y = body.x, body.y
-    if attractors_at_cap:
-        if _is(attract, cells, x, y):
+    if landscape.strength >= CAP:
+        if is_among(attract, cells, x, y):
             return 0
         for move in range(1, MOVES):
             to_x, to_y = x + MOVE_X[move], y + MOVE_Y[move]
-            if _inside(cells, to_x, to_y) and _is(attract, cells, to_x, to_y):
+            if is_inside(cells, to_x, to_y) and is_among(attract, cells, to_x, to_y):
                 return move if _short_of_cap(cells, x, y, attract, repel) else NOT_EVIDENT
-    return 0 if _cut_off(cells, x, y, attract, repel) else NOT_EVIDENT
+    return 0 if _cut_off(landscape, cells, x, y, attract, repel) else NOT_EVIDENT
 
 
 @inlined
@@ -34,39 +35,37 @@ def _short_of_cap(cells: Array, x: int, y: int, attract: np.uint64, repel: np.ui
     for move in range(1, MOVES):
         for distance in range(_REACH + 1):
             at_x, at_y = x + distance * MOVE_X[move], y + distance * MOVE_Y[move]
-            if not _inside(cells, at_x, at_y) or _is(repel, cells, at_x, at_y):
+            if not is_inside(cells, at_x, at_y) or is_among(repel, cells, at_x, at_y):
                 return True
-            if _is(attract, cells, at_x, at_y):
+            if is_among(attract, cells, at_x, at_y):
                 break
     return False
 
 
 @inlined
-def _cut_off(cells: Array, x: int, y: int, attract: np.uint64, repel: np.uint64) -> bool:
+def _cut_off(
+    landscape: Record, cells: Array, x: int, y: int, attract: np.uint64, repel: np.uint64
+) -> bool:
     """Whether a repelling column, such as the river, lies between (x, y) and every attractor."""
     height, width = cells.shape
     wall = x
-    while wall < width and not (_is(repel, cells, wall, 0) and _is(repel, cells, wall, y)):
+    while wall < width and not (
+        is_among(repel, cells, wall, 0) and is_among(repel, cells, wall, y)
+    ):
         wall += 1
-    if wall == width or _is(repel, cells, x, y):
+    if wall == width or is_among(repel, cells, x, y):
         return False
     for row in range(height):
         kinds = np.uint64(0)
         for column in range(wall):
             kinds |= np.uint64(1) << np.uint64(cells[row, column])
-        if kinds & attract & ~np.uint64(1) or not _is(repel, cells, wall, row):
+        if kinds & attract & ~np.uint64(1) or not is_among(repel, cells, wall, row):
             return False
+    landscape.flat_columns = wall
     return True
 
 
 @inlined
-def _is(kinds: np.uint64, cells: Array, x: int, y: int) -> bool:
+def is_among(kinds: np.uint64, cells: Array, x: int, y: int) -> bool:
     cell = np.uint64(cells[np.uint64(y), np.uint64(x)])
     return bool(kinds >> cell & np.uint64(cell != GRASS))
-
-
-@inlined
-def _inside(cells: Array, x: int, y: int) -> bool:
-    return bool(
-        np.uint64(x) < np.uint64(cells.shape[1]) and np.uint64(y) < np.uint64(cells.shape[0])
-    )

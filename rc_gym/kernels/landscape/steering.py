@@ -11,7 +11,7 @@ import numpy as np
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, new_record, subroutine
 from rc_gym.kernels.jit.lanes import LANES, load, lowest_bit, members, store
 from rc_gym.kernels.jit.streams import scramble
-from rc_gym.kernels.landscape.shortcuts import NOT_EVIDENT, evident_move
+from rc_gym.kernels.landscape.shortcuts import NOT_EVIDENT, evident_move, is_among
 from rc_gym.kernels.landscape.shunting import CAP, SCALE, SPREAD, TILES, offset, publish, settle
 from rc_gym.kernels.world.rules import MAX_SIDE, MOVE_X, MOVE_Y, MOVES
 
@@ -30,7 +30,9 @@ LANDSCAPE = np.dtype(
         ("slots", np.uint16, MAX_SIDE**2),  # each cell's place in a field
         ("buckets", np.uint8, _BUCKETS),  # from a hash of `signs` to a remembered landscape
         ("strength", np.float32),
+        ("roams", np.bool_),
         ("up_to_date", np.bool_),
+        ("flat_columns", np.int64),  # so many, from the left, are known to have no activity
         *((name, np.int64) for name in ("width", "rows", "columns", "iterations", "field_size")),
         *((name, np.int64) for name in ("capacity", "newest", "current")),
     ],
@@ -38,13 +40,14 @@ LANDSCAPE = np.dtype(
 )
 
 
-def new_landscape(height: int, width: int, iota: float) -> Record:
+def new_landscape(height: int, width: int, iota: float, roams: bool = False) -> Record:
     """A workspace for grids of one shape. It is no part of any state, and serves one thread."""
     rows, columns = math.ceil(height / TILES), math.ceil(width / TILES)
     field_size = (rows + 2) * (columns + 2) * LANES
     landscape = new_record(
         LANDSCAPE,
         strength=np.float32(iota) * np.float32(SCALE),
+        roams=roams,
         width=width,
         rows=rows,
         columns=columns,
@@ -75,18 +78,25 @@ def current_heights(landscape: Record, shape: tuple[int, int]) -> Array:
 def steer(
     landscape: Record, cells: Array, body: Record, attract: np.uint64, repel: np.uint64
 ) -> int:
-    """The move that an animat makes."""
-    landscape.up_to_date = False
+    """The move to the highest neighbour, or 0 if none is higher."""
+    forget(landscape)
     return steer_again(landscape, cells, body, attract, repel)
+
+
+@inlined
+def forget(landscape: Record) -> None:
+    landscape.up_to_date, landscape.flat_columns = False, 0
 
 
 @inlined
 def steer_again(
     landscape: Record, cells: Array, body: Record, attract: np.uint64, repel: np.uint64
 ) -> int:
-    """Like `steer`, for a caller that clears `landscape.up_to_date` when the drives change."""
+    """Like `steer`, for a caller that calls `forget` when the drives change."""
     if not landscape.up_to_date:
-        move = evident_move(cells, body, attract, repel, landscape.strength >= CAP)
+        if body.x < landscape.flat_columns and not is_among(repel, cells, body.x, body.y):
+            return 0
+        move = evident_move(landscape, cells, body, attract, repel)
         if move != NOT_EVIDENT:
             return move
         survey(landscape, cells, attract, repel)

@@ -113,3 +113,10 @@ def use_hands(cells: Array, body: Record, task: Record, hands: int) -> int:
 def cell_under(cells: Array, body: Record) -> int:
     # Unsigned indices spare Numba's test for negative ones.
     return int(np.int64(cells[np.uint64(body.y), np.uint64(body.x)]))
+
+
+@inlined
+def is_inside(cells: Array, x: int, y: int) -> bool:
+    return bool(
+        np.uint64(x) < np.uint64(cells.shape[1]) and np.uint64(y) < np.uint64(cells.shape[0])
+    )
