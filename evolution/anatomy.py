@@ -10,6 +10,7 @@ from pydantic import Field
 from evolution.kernels.network import BRAIN, GROUP, MAX_HIDDEN
 from evolution.kernels.own_lessons import LARGEST_WEIGHT
 from evolution.kernels.playing import Arena
+from evolution.words import INPUT_NAMES, OUTPUT_NAMES
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import Record, new_record
 from rc_gym.kernels.landscape.steering import new_landscape
@@ -54,6 +55,18 @@ class Anatomy(Drive):
         for name, shape in self.layer_shapes.items():
             indices[name] = np.arange(start, start := start + math.prod(shape)).reshape(shape)
         return indices
+
+    def weight_name(self, index: int) -> str:
+        """One of a row of weights in a few words, such as `carrying A -> hidden 2`."""
+        if index not in range(self.weight_count):
+            raise InputError(f"there is no weight {index}; they are 0 to {self.weight_count - 1}")
+        units = [f"hidden {unit + 1}" for unit in range(self.hidden)]
+        names = [
+            *(f"{source} -> {unit}" for unit in units for source in INPUT_NAMES),
+            *(f"{unit} -> {output}" for output in OUTPUT_NAMES for unit in units),
+            *(f"bias of {target}" for target in (*units, *OUTPUT_NAMES)),
+        ]
+        return names[index]
 
     def checked_weights(
         self, values: ArrayLike, name: str, rows: int | None = None, limit: float = LARGEST_WEIGHT
