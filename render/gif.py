@@ -9,9 +9,11 @@ from PIL import GifImagePlugin, Image
 
 from render.panel import Frame
 
-Numbers = NDArray[np.uint32]
+Colours = NDArray[np.uint32]
+Indices = NDArray[np.intp]
 
-_UNCHANGED, _COLOURS = 0, 255
+_UNCHANGED, _ENTRIES = 0, 255
+_CLEAR = np.uint32(1 << 24)  # no colour
 _KEEP_LAST_FRAME = 1
 
 
@@ -46,51 +48,56 @@ def write_gif(file: IO[bytes], frames: Iterable[tuple[Frame, float]], comment: s
 
 def _changes(last: Frame, frame: Frame) -> tuple[Image.Image, tuple[int, int]]:
     """The box around the pixels that differ, with a palette of its own, and its corner."""
-    rows, columns, colours = _changed_pixels(last, frame)
-    palette, entries = _reduce(colours)
-    top, left = int(rows[0]), int(columns.min())
-    height, width = rows[-1] + 1 - top, columns.max() + 1 - left
-    indices = np.full(height * width, _UNCHANGED, np.uint8)
-    indices[(rows - top) * width + (columns - left)] = entries + 1
-    patch = Image.fromarray(indices.reshape(height, width))
+    differs = frame != last
+    rows = _where_any(differs.reshape(len(frame), -1), axis=1)
+    differs = differs[rows]
+    left, right = _where_any(differs.reshape(len(rows), -1), axis=0)[[0, -1]] // 3
+    colours = _packed(frame[rows, left : right + 1])
+    np.copyto(colours, _CLEAR, where=_packed(differs[:, left : right + 1]) == 0)
+
+    # Pictures are mostly runs of one colour, so each run is looked up once.
+    starts = np.concatenate([[True], colours[1:] != colours[:-1]]).nonzero()[0]
+    runs, lengths = colours[starts], np.diff(starts, append=len(colours))
+    shown = runs != _CLEAR
+    entries = np.full(len(runs), _UNCHANGED, np.uint8)
+    palette, entries[shown] = _reduce(runs[shown], lengths[shown])
+
+    indices = np.full((rows[-1] + 1 - rows[0], right + 1 - left), _UNCHANGED, np.uint8)
+    indices[rows - rows[0]] = entries.repeat(lengths).reshape(len(rows), -1)
+    patch = Image.fromarray(indices)
     patch.putpalette(bytes(3) + _channels(palette).tobytes())
-    return patch, (left, top)
+    return patch, (int(left), int(rows[0]))
 
 
-def _changed_pixels(last: Frame, frame: Frame) -> tuple[Numbers, Numbers, Numbers]:
-    """The row, the column and the 24-bit colour of each pixel that differs, or of the first."""
-    differs = (frame != last).ravel()
-    differs[differs.argmax()] = True  # a frame needs one pixel at least
-    places = differs.nonzero()[0].astype(np.uint32) // 3
-    places = places[_starts_a_run(places)]
-    red, green, blue = frame.reshape(-1, 3).take(places, axis=0).T.astype(np.uint32)
-    rows = places // frame.shape[1]
-    return rows, places - rows * frame.shape[1], red | green << 8 | blue << 16
+def _where_any(flags: NDArray[np.bool_], axis: int) -> Indices:
+    """The lines that hold a flag, or else the first: a frame needs one pixel at least."""
+    lines = np.flatnonzero(flags.any(axis=axis))
+    return lines if len(lines) else np.zeros(1, np.intp)
 
 
-def _reduce(colours: Numbers) -> tuple[Numbers, NDArray[np.uint8]]:
-    """A palette, and the entry for each colour. Pillow's `quantize` takes ten times as long."""
-    starts = _starts_a_run(colours).nonzero()[0]
-    lengths = np.diff(starts, append=len(colours))
-    palette, of_run = np.unique(colours[starts], return_inverse=True)
-    if len(palette) > _COLOURS:
-        # The commonest of each region of the colour cube, so that none is far off, then the others.
-        by_use = np.argsort(-np.bincount(of_run, lengths))
-        _, leaders = np.unique(palette[by_use] & 0xE0E0E0, return_index=True)
-        is_led = np.ones(len(palette), bool)
-        is_led[leaders] = False
-        kept, dropped = np.split(by_use[np.argsort(is_led, kind="stable")], [_COLOURS])
-        points = _channels(palette).astype(np.float32)
-        distances = points[dropped] @ (-2 * points[kept].T) + (points[kept] ** 2).sum(axis=1)
-        entries = np.empty(len(palette), np.intp)
-        entries[kept], entries[dropped] = np.arange(_COLOURS), distances.argmin(axis=1)
-        palette, of_run = palette[kept], entries[of_run]
-    return palette, of_run.astype(np.uint8).repeat(lengths)
+def _reduce(colours: Colours, uses: Indices) -> tuple[Colours, Indices]:
+    """A palette, and each colour's entry, counted from 1. Pillow's `quantize` is far slower."""
+    palette, entries = np.unique(colours, return_inverse=True)
+    if len(palette) <= _ENTRIES:
+        return palette, entries + 1
+    # The commonest of each region of the colour cube, so that none is far off, then the others.
+    by_use = np.argsort(-np.bincount(entries, uses), kind="stable")
+    follows = np.ones(len(palette), bool)
+    follows[np.unique(palette[by_use] & 0xE0E0E0, return_index=True)[1]] = False
+    kept, dropped = np.split(by_use[np.argsort(follows, kind="stable")], [_ENTRIES])
+    points = _channels(palette).astype(np.float32)
+    distances = points[dropped] @ (-2 * points[kept].T) + (points[kept] ** 2).sum(axis=1)
+    nearest = np.empty(len(palette), np.intp)
+    nearest[kept], nearest[dropped] = np.arange(_ENTRIES), distances.argmin(axis=1)
+    return palette[kept], nearest[entries] + 1
 
 
-def _starts_a_run(values: Numbers) -> NDArray[np.bool_]:
-    return np.concatenate([[True], values[1:] != values[:-1]])
+def _packed(pixels: NDArray[np.uint8 | np.bool_]) -> Colours:
+    """Each pixel as one number, read as four bytes of which the last is dropped."""
+    padded = np.empty(pixels.size + 1, pixels.dtype)
+    padded[:-1].reshape(pixels.shape)[...] = pixels
+    return np.ndarray(pixels.size // 3, "<u4", padded, strides=(3,)) & 0xFFFFFF
 
 
-def _channels(colours: Numbers) -> NDArray[np.uint8]:
+def _channels(colours: Colours) -> NDArray[np.uint8]:
     return colours.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
