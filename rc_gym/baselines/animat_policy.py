@@ -32,7 +32,12 @@ class _EqualParts(MultiCategoricalDistribution):
 
 
 class AnimatSeatPolicy(ActorCriticPolicy):
-    """Takes the place of `"MlpPolicy"` in `RCPlus-Animat-v0`, and has the same weights."""
+    """Takes the place of `"MlpPolicy"` in `RCPlus-Animat-v0`, and has the same weights.
+
+    Args:
+        *args: Those of SB3's `ActorCriticPolicy`, which the learner passes.
+        **kwargs: Likewise, with the learner's `policy_kwargs` among them.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -5,7 +5,9 @@ from typing import Any, Literal, cast
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from numpy.typing import NDArray
 
+from rc_gym.envs.games import Games
 from rc_gym.envs.vector import RCPlusVectorEnv, Steps
 from rc_gym.errors import InputError
 from rc_gym.kernels.world.placing import MAPS
@@ -18,6 +20,11 @@ class VectorNoveltyBonus(VectorWrapper[Any, Any, Any, Any, Any]):
 
     That is either a value of the animat's 10 `inputs`, counted apart for each map number, or a
     `position`. All envs share the `counts`.
+
+    Args:
+        env: A native vector env, with or without other wrappers.
+        scale: The bonus for the first find of something.
+        of: What is counted: "inputs" or "position".
     """
 
     def __init__(
@@ -33,25 +40,25 @@ class VectorNoveltyBonus(VectorWrapper[Any, Any, Any, Any, Any]):
         kinds = (MAPS + 1) * SITUATIONS if of == "inputs" else math.prod(self._games.shape)
         self.counts = np.zeros(kinds, np.int64)
         self.met = np.zeros((self.num_envs, kinds), bool)
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
-        self.met[(options or {}).get("reset_mask", self._games.all)] = False
-        return self.env.reset(seed=seed, options=options)
+        self._games.before_start.append(self._forget)
 
     def step(self, actions: Any) -> Steps:
         records = self._games.records
-        playing = ~records["over"]  # for the others, this step is only a reset
-        observations, rewards, terminated, truncated, info = self.env.step(actions)
-        if self.of == "inputs":
-            found = records["map"] * SITUATIONS + records["situation"]
-        else:
-            found = records["last"]["y"] * self._games.shape[1] + records["last"]["x"]
-        finders = (playing & ~self.met[self._games.all, found]).nonzero()[0]
-        new = found[finders]
-        self.met[finders, new] = True
-        self.met[records["outcome"] != PLAYING] = False
-        np.add.at(self.counts, new, 1)
-        rewards[finders] += self.scale / np.sqrt(self.counts[new])
+        with self._games.lock:
+            observations, rewards, terminated, truncated, info = self.env.step(actions)
+            last = records["last"]
+            if self.of == "inputs":
+                found = records["map"] * SITUATIONS + records["situation"]
+            else:
+                found = last["y"] * self._games.shape[1] + last["x"]
+            playing = last["steps"] > 0  # for the others, this step was only a reset
+            finders = (playing & ~self.met[self._games.all, found]).nonzero()[0]
+            new = found[finders]
+            self.met[finders, new] = True
+            self.met[records["outcome"] != PLAYING] = False
+            np.add.at(self.counts, new, 1)
+            rewards[finders] += self.scale / np.sqrt(self.counts[new])
         return observations, rewards, terminated, truncated, info
+
+    def _forget(self, _: Games, which: NDArray[np.intp]) -> None:
+        self.met[which] = False

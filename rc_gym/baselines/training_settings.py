@@ -46,7 +46,7 @@ class Training(Task):
     """Env steps to train for, rounded up to whole rollouts."""
     seed: int = Field(default=0, ge=0, lt=2**32)
     """The seed of every random choice."""
-    observation: Literal["default", "features", "grid", "inputs"] = "default"
+    observation: Literal["default", "features", "grid", "view", "inputs"] = "default"
     """What the agent sees."""
     reward: Literal["sparse", "progress"] = "sparse"
     """sparse is 1 for each map. progress adds a reward that points the way to the raft."""

@@ -12,21 +12,21 @@ from numpy.typing import ArrayLike
 
 from rc_gym.envs.env import RCPlusEnv, Step
 from rc_gym.envs.games import Games, checked_actions
+from rc_gym.envs.infos import PHASES, phase_names
 from rc_gym.envs.vector import RCPlusVectorEnv
 from rc_gym.kernels.jit.compiling import Array
 from rc_gym.kernels.landscape.seat import CHOICES, step_seats
 from rc_gym.kernels.landscape.steering import LANDSCAPE, new_landscape
-from rc_gym.kernels.world.observing import Report
 from rc_gym.kernels.world.senses import OUTPUTS
 from rc_gym.task import Drive
-
-_PHASES = np.array(["attractions", "hands"], object)
 
 
 class AnimatGames(Games):
     """Episodes in which an action is each output plus one: 0 for -1, 1 for 0, and 2 for +1."""
 
     default_observation = "inputs"
+    keywords = (*Games.keywords, "iota")
+    steps_in_halves = True
 
     def __init__(self, count: int, /, *, iota: float = 15, **settings: Any) -> None:
         super().__init__(count, **settings)
@@ -36,13 +36,16 @@ class AnimatGames(Games):
 
     def step(self, actions: ArrayLike) -> None:
         actions = checked_actions(actions, (len(self.all), OUTPUTS), CHOICES)
-        if self._landscape is None:
-            # A kernel takes an array of one record in a tenth of the time of the bare record.
-            self._landscape = np.frombuffer(new_landscape(*self.shape, self.iota), LANDSCAPE)
-        step_seats(self.records, self.boards, self.objects, self.trails, actions, self._landscape)
+        with self.lock:
+            if self._landscape is None:
+                # A kernel takes an array of one record ten times as fast as the bare record.
+                self._landscape = np.frombuffer(new_landscape(*self.shape, self.iota), LANDSCAPE)
+            step_seats(
+                self.records, self.boards, self.objects, self.trails, actions, self._landscape
+            )
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_landscape": None}
+        return super().__getstate__() | {"_landscape": None}
 
 
 class AnimatEnv(RCPlusEnv):
@@ -52,14 +55,15 @@ class AnimatEnv(RCPlusEnv):
 
     def step(self, action: Any) -> Step:
         """Give the 67 outputs, each plus one."""
-        if self._over:
-            raise ResetNeeded("no episode is under way; call reset() first")
-        self.games.step(np.asarray(action)[None])
-        return self._look()
+        with self.games.lock:
+            if self._over:
+                raise ResetNeeded("no episode is under way; call reset() first")
+            self.games.step(np.asarray(action)[None])
+            return self._look()
 
-    def _answer(self, observation: Array, report: Report) -> Step:
-        *_, info = answer = super()._answer(observation, report)
-        info["phase"] = _PHASES[int(self.games.records["hands_next"][0])]
+    def _look(self) -> Step:
+        *_, info = answer = super()._look()
+        info["phase"] = PHASES[self.games.records["hands_next"].item()]
         return answer
 
 
@@ -68,5 +72,5 @@ class AnimatVectorEnv(RCPlusVectorEnv):
 
     games_class = AnimatGames
 
-    def _columns(self, records: Array) -> dict[str, Array]:
-        return super()._columns(records) | {"phase": _PHASES.take(records["hands_next"])}
+    def _more_columns(self) -> dict[str, Array]:
+        return {"phase": phase_names(self.games.records["hands_next"])}

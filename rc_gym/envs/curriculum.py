@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from rc_gym.envs.games import REWARDS, Games
 from rc_gym.errors import InputError
 from rc_gym.options import Options
 
@@ -69,3 +70,37 @@ class Curriculum:
         window, threshold = self.options.window, self.options.threshold
         if len(self._wins) == window and sum(self._wins) / window >= threshold:
             self.unlocked += 1
+
+
+class Tutor:
+    """Runs a curriculum in some games. It hears of each start, wherever the reset came from."""
+
+    def __init__(self, games: Games, **options: Any) -> None:
+        self.curriculum = Curriculum(games.maps, **options)
+        self._counted = set(games.all.tolist())
+        self._seeded = False
+        # A second curriculum on one env takes the first one's place.
+        others = [each for each in games.before_start if not isinstance(each, Tutor)]
+        games.before_start = [*others, self]
+
+    def seed(self, seed: int | Sequence[int | None] | None, env: Any) -> None:
+        """Take the seed of a reset or, if the first has none, the env's own."""
+        if not self._seeded:
+            known = env.np_random_seed >= 0
+            self.curriculum.seed(env.np_random_seed if known else env.np_random.integers(1 << 63))
+        self.curriculum.seed(seed)
+        self._seeded = True
+
+    def count(self, games: Games, which: NDArray[np.intp]) -> None:
+        """Count the episodes in some games as finished. One that was cut short is a loss."""
+        records = games.records
+        played = which[records["last"]["steps"][which] > 0]
+        self.curriculum.record(records["map"][played], REWARDS[records["outcome"][played]])
+        self._counted.update(played.tolist())
+
+    def __call__(self, games: Games, which: NDArray[np.intp]) -> None:
+        starting = which.tolist()
+        if unseen := [index for index in starting if index not in self._counted]:
+            self.count(games, np.array(unseen))
+        self._counted.difference_update(starting)
+        games.records["plan"][which] = self.curriculum.draw(len(which))

@@ -1,33 +1,35 @@
 """RC+ as a Gymnasium environment."""
 
 import operator
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from rc_gym.envs.games import ACTIONS, REWARDS, Games, State, chosen_courses
+from rc_gym.envs.games import ACTIONS, REWARDS, State, chosen_courses
+from rc_gym.envs.host import GamesHost
 from rc_gym.envs.render_modes import METADATA, Screen
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import Array
-from rc_gym.kernels.world.observing import Report, look, step_and_look
+from rc_gym.kernels.world.observing import step_and_look
 from rc_gym.kernels.world.rules import OUTCOMES
 from rc_gym.pictures.snapshot import Snapshot
 
 Step = tuple[Array, float, bool, bool, dict[str, Any]]
 
 _REWARDS: list[float] = REWARDS.tolist()
+_ONLY_LOOK = np.int64(-1)  # known by its identity, so no caller's action is taken for it
 
 
-class RCPlusEnv(gym.Env[Array, Any]):
+class RCPlusEnv(GamesHost, gym.Env[Array, Any]):
     """An episode is a course: its maps in order, with a reward of 1 each, until one is lost.
 
-    Keywords: `maps`, `layout`, `observation`, `render_mode`, `frame_width` and those of `Task`.
+    Keywords: `maps`, `layout`, `courses`, `layout_pool`, `observation`, `render_mode`,
+    `frame_width` and those of `Task`.
     """
 
     metadata = METADATA
-    games_class: ClassVar[type[Games]] = Games
 
     def __init__(
         self, render_mode: str | None = None, frame_width: int | None = None, **settings: Any
@@ -45,63 +47,39 @@ class RCPlusEnv(gym.Env[Array, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         """Start a random course, or with `options={"course": n}` course `n`."""
         courses = chosen_courses(options or {}, 1)
-        if seed is not None:
-            super().reset(seed=operator.index(seed))
-            self.games.seed(0, seed)
-        self.games.start(self.games.all, courses)
-        observation, _, _, _, info = self._look()
+        with self.games.lock:
+            if seed is not None:
+                super().reset(seed=operator.index(seed))
+                self._seeded = False
+            if not self._seeded:
+                self._seed_games()
+            self.games.start(self.games.all, courses)
+            observation, _, _, _, info = self._look()
         return observation, info
 
     def step(self, action: Any) -> Step:
         """Take the action `move + 9 * hands`."""
-        if self._over:
-            raise ResetNeeded("no episode is under way; call reset() first")
         try:
             number = operator.index(action)
         except TypeError:
             number = -1
-        if not 0 <= number < ACTIONS:
+        if not 0 <= number < ACTIONS and action is not _ONLY_LOOK:
             raise InputError(
                 f"an action cannot be {action!r:.60}: it must be a whole number"
                 f" from 0 to {ACTIONS - 1}"
             )
-        games, observation = self.games, np.empty(*self._blank)
-        report = step_and_look(
-            games.records, games.boards, games.objects, games.trails, number, observation
-        )
-        return self._answer(observation, report)
-
-    def render(self) -> Any:
-        return self._screen.show(self.games, 0, self.metadata["render_fps"])
-
-    def close(self) -> None:
-        self._screen.close()
-
-    @property
-    def course(self) -> int:
-        """The number of the course in play, with which `reset` can play it again."""
-        return int(self.games.records["course"][0])
-
-    def snapshot(self) -> Snapshot:
-        """The map in play or, if the last step ended a map, that map."""
-        return self.games.snapshot(0)
-
-    def get_state(self) -> State:
-        """A copy of the state, which `set_state` can return to any number of times."""
-        return self.games.get_state()
-
-    def set_state(self, state: State) -> Array:
-        """Return to a state of this env, or of one with its settings. Returns the observation."""
-        self.games.set_state(state)
-        return self._look()[0]
-
-    def _look(self) -> Step:
-        games, observation = self.games, np.empty(*self._blank)
-        report = look(games.records, games.boards, games.objects, observation)
-        return self._answer(observation, report)
-
-    def _answer(self, observation: Array, report: Report) -> Step:
-        outcome, self._over, x, y, maps_completed, map_number, situation = report
+        games = self.games
+        games.lock.acquire()  # `with` would add a twentieth to a step
+        try:
+            if self._over and number >= 0:
+                raise ResetNeeded("no episode is under way; call reset() first")
+            observation = np.empty(*self._blank)
+            outcome, over, x, y, maps_completed, map_number, situation = step_and_look(
+                games.record_bytes, games.boards, games.objects, games.trails, number, observation
+            )
+            self._over = over
+        finally:
+            games.lock.release()
         info: dict[str, Any] = {
             "position": (x, y),
             "maps_completed": maps_completed,
@@ -112,4 +90,32 @@ class RCPlusEnv(gym.Env[Array, Any]):
             info["outcome"] = OUTCOMES[outcome]
         if self.render_mode == "human":
             self.render()
-        return observation, _REWARDS[outcome], self._over, False, info
+        return observation, _REWARDS[outcome], over, False, info
+
+    def render(self) -> Any:
+        with self.games.lock:
+            return self._screen.show(self.games, 0, self.metadata["render_fps"])
+
+    def close(self) -> None:
+        with self.games.lock:
+            self._screen.close()
+
+    @property
+    def course(self) -> int:
+        """The number of the course in play, with which `reset` can play it again."""
+        return int(self.games.records["course"][0])
+
+    def snapshot(self) -> Snapshot:
+        """The map in play or, if the last step ended a map, that map."""
+        return self.games.snapshot(0)
+
+    def set_state(self, state: State) -> Array:
+        """Return to a state of this env, or of one with its settings. Returns the observation."""
+        with self.games.lock:
+            self.games.set_state(state)
+            self._seeded = True
+            return self._look()[0]
+
+    def _look(self) -> Step:
+        """What `step` returns, with no step taken. A helper for both would slow every step."""
+        return RCPlusEnv.step(self, _ONLY_LOOK)

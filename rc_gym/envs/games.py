@@ -1,7 +1,10 @@
 """Any number of episodes side by side: the state that every env keeps, and the calls on it."""
 
+import functools
+import hashlib
 import operator
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,9 +13,11 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
+from rc_gym.envs.keywords import UnknownKeywordError
 from rc_gym.envs.observations import observation_space
+from rc_gym.envs.pools import check_in_pool, read_course_pool, read_layout_pool
 from rc_gym.errors import InputError
-from rc_gym.kernels.jit.compiling import Array, new_record
+from rc_gym.kernels.jit.compiling import Array, Record, new_record
 from rc_gym.kernels.jit.streams import new_stream
 from rc_gym.kernels.world.games import (
     GAME,
@@ -27,6 +32,7 @@ from rc_gym.kernels.world.objects import BLOCK
 from rc_gym.kernels.world.observing import observe_games
 from rc_gym.kernels.world.placing import lay_out
 from rc_gym.kernels.world.rules import BODY, HANDS, MOVES, OUTCOMES, PLAYING, WON_RAFT, WON_RESOURCE
+from rc_gym.kernels.world.soundness import are_sound
 from rc_gym.layout import Layout, LayoutSource, marked, parse_layout
 from rc_gym.pictures.snapshot import Snapshot
 from rc_gym.task import Task
@@ -34,7 +40,12 @@ from rc_gym.task import Task
 ACTIONS = MOVES * HANDS
 REWARDS = np.isin(range(len(OUTCOMES)), (WON_RESOURCE, WON_RAFT)).astype(np.float64)
 
+FOREIGN_STATE = "the state must come from get_state() of an env with these settings"
+DAMAGED_STATE = "the state is damaged: no env with these settings can be in it"
+
 _RANDOM_COURSES = np.empty(0, np.uint64)
+_NO_LAYOUTS = np.empty((0, 0, 0), np.uint8)
+_ARRAYS = "records", "boards", "objects", "trails"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +59,16 @@ class State:
 class Games:
     """Episodes of one task, with actions that move and use the hands directly.
 
-    `records` has a `GAME` record for each. Methods take `which` as an array of indices.
+    `records` has a `GAME` record for each. Methods take `which` as an array of indices. Kernels
+    check no bounds and let other threads run, so whatever passes them the arrays holds `lock`.
     """
 
     default_observation: ClassVar[str] = "features"
+    keywords: ClassVar[tuple[str, ...]] = (
+        *("maps", "layout", "courses", "layout_pool", "observation", "render_mode", "frame_width"),
+        *Task.model_fields,
+    )
+    steps_in_halves: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -60,29 +77,46 @@ class Games:
         *,
         maps: Sequence[int] | None = None,
         layout: LayoutSource | None = None,
+        courses: int | Iterable[int] | None = None,
+        layout_pool: Iterable[LayoutSource] | None = None,
         observation: str | None = None,
         **task: Any,
     ) -> None:
-        if layout is not None and maps is not None:
-            raise InputError(f"a layout is played alone, so it needs maps=None, not maps={maps}")
+        for name in task:
+            if name not in self.keywords:
+                raise UnknownKeywordError.about(name, self.keywords)
+        choices = {"maps": maps, "layout": layout, "layout_pool": layout_pool}
+        if len(given := [name for name, value in choices.items() if value is not None]) > 1:
+            raise InputError(f"a {given[1]} is played alone, so it needs {given[0]}=None")
         self.task = Task(**task)
-        self.maps = _checked_maps(maps, self.task.map_count) if layout is None else ()
-        self._own_maps = self.task.own_maps if layout is None else marked([parse_layout(layout)])
-        _, height, width = self._own_maps.shape
+        own_maps = self.task.own_maps if layout is None else marked([parse_layout(layout)])
+        self.layout_pool = _NO_LAYOUTS
+        if layout_pool is not None:
+            self.layout_pool = read_layout_pool(layout_pool)
+            own_maps = self.layout_pool[:1]  # each game keeps a copy of the one that it plays
+        self.own_maps = own_maps
+        self.course_pool = read_course_pool(courses, len(self.layout_pool))
+        alone = layout is not None or layout_pool is not None
+        self.maps = () if alone else _checked_maps(maps, self.task.map_count)
+        _, height, width = own_maps.shape
         self.shape = height, width
         self.observation_space = observation_space(
             self.default_observation if observation is None else observation, self.shape, self.task
         )
         self.action_space: spaces.Space[Any] = spaces.Discrete(ACTIONS)
+        self.lock = threading.RLock()
+        self.before_start: list[Callable[[Games, NDArray[np.intp]], None]] = []
+        """Called with the games about to start. It may set their `plan`, for that episode only."""
 
         self.all = np.arange(count)
+        self._plan = sum(map_ * PLAN_BASE**nth for nth, map_ in enumerate(self.maps))
         self.records = np.zeros(count, GAME)
+        self.record_bytes = self.records.view(np.uint8)  # Numba tells the type of these faster
         self.records["task"] = self.task.task_record()
-        self.records["plan"] = sum(map_ * PLAN_BASE**nth for nth, map_ in enumerate(self.maps))
-        self.records["stream"][:, 0] = np.random.SeedSequence().generate_state(count, np.uint64)
+        self.records["plan"] = self._plan
         self.records["over"] = True
-        self.boards = np.zeros((count, OWN_MAPS + len(self._own_maps), *self.shape), np.uint8)
-        self.boards[:, OWN_MAPS:] = self._own_maps
+        self.boards = np.zeros((count, OWN_MAPS + len(own_maps), *self.shape), np.uint8)
+        self.boards[:, OWN_MAPS:] = own_maps
         self.objects = np.zeros((count, height * width + BLOCK), np.int32)
         self.trails = np.zeros((count, self.task.steps), np.uint16)
 
@@ -92,22 +126,35 @@ class Games:
 
     def start(self, which: NDArray[np.intp], courses: NDArray[np.uint64] = _RANDOM_COURSES) -> None:
         """Start new episodes, each on a random course unless `courses` has one for each."""
-        start_games(self.records, self.boards, self.objects, which, courses)
+        if len(courses):
+            check_in_pool(courses, len(self.layout_pool))
+        with self.lock:
+            for listener in self.before_start:
+                listener(self, which)
+            pools = self.course_pool, self.layout_pool
+            start_games(self.records, self.boards, self.objects, which, courses, *pools)
+            if self.before_start:
+                self.records["plan"] = self._plan
 
     def step(self, actions: ArrayLike) -> None:
         """Take an action in each game. One that is over stays as it is."""
         actions = checked_actions(actions, self.all.shape, ACTIONS)
-        step_games(self.records, self.boards, self.objects, self.trails, actions)
+        with self.lock:
+            step_games(self.records, self.boards, self.objects, self.trails, actions)
 
     def observe(self, which: NDArray[np.intp]) -> Array:
         space = self.observation_space
         out = np.empty((len(which), *space.shape), space.dtype)
-        observe_games(self.records, self.boards, self.objects, which, out)
+        with self.lock:
+            observe_games(self.records, self.boards, self.objects, which, out)
         return out
 
     def snapshot(self, index: int, *, in_play: bool = False) -> Snapshot:
         """The map on which a game's last step was taken or, if `in_play`, its next will be."""
-        game = self.records[index]
+        with self.lock:
+            game, boards, places = (
+                array[index].copy() for array in (self.records, self.boards, self.trails)
+            )
         body, board = game["last"], IN_PLAY
         outcome, map_number = game["outcome"], int(game["map"])
         if outcome == PLAYING and game["over"]:
@@ -119,13 +166,13 @@ class Games:
             else:
                 board = LAST_WON
         x, y, carried, steps = body.item()
-        layout = self._layout_of(game["course"], map_number)
+        layout = self._layout_of(game, boards[OWN_MAPS:], map_number)
         trail = [layout.start]
-        for place in self.trails[index, :steps].tolist():
+        for place in places[:steps].tolist():
             if (position := (place & 0xFF, place >> 8)) != trail[-1]:
                 trail.append(position)
         return Snapshot(
-            cells=self.boards[index, board].copy(),
+            cells=boards[board],
             start_cells=layout.cells,
             position=(x, y),
             carried=carried,
@@ -138,32 +185,64 @@ class Games:
         )
 
     def get_state(self) -> State:
-        return State(self._settings(), tuple(array.copy() for array in self._arrays()))
+        with self.lock:
+            return State(self._settings, _own_copies(self._arrays()))
 
     def set_state(self, state: State) -> None:
-        if not isinstance(state, State) or state.settings != self._settings():
-            raise InputError("the state must come from get_state() of an env with these settings")
-        for array, saved in zip(self._arrays(), state.arrays, strict=True):
-            array[...] = saved
+        if not isinstance(state, State) or state.settings != self._settings:
+            raise InputError(FOREIGN_STATE)
+        if list(map(_form, state.arrays)) != list(map(_form, self._arrays())):
+            raise InputError(DAMAGED_STATE)
+        arrays = records, boards, objects, trails = _own_copies(state.arrays)
+        # What the settings decide is never taken from a state.
+        records["task"], records["plan"] = self.records["task"], self._plan
+        if not len(self.layout_pool):
+            boards[:, OWN_MAPS:] = self.own_maps
+        last_map = self.task.map_count if self.maps else 0
+        scratch = np.empty(self.shape, np.uint8)
+        if not are_sound(records, boards, objects, trails, last_map, self.steps_in_halves, scratch):
+            raise InputError(DAMAGED_STATE)
+        with self.lock:
+            for array, saved in zip(self._arrays(), arrays, strict=True):
+                array.view(np.uint8)[...] = saved.view(np.uint8)
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self.lock:
+            copies = dict(zip(_ARRAYS, _own_copies(self._arrays()), strict=True))
+        return vars(self) | copies | {"lock": None, "record_bytes": None}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
+        vars(self).update(attributes, lock=threading.RLock())
         # Ray and joblib unpickle arrays as read-only.
-        records, self.boards, self.objects, self.trails = map(np.copy, self._arrays())
-        # Numba remembers every dtype object that it meets, and each unpickling makes a new one.
-        self.records = records.view(GAME)
+        self.records, self.boards, self.objects, self.trails = _own_copies(self._arrays())
+        self.record_bytes = self.records.view(np.uint8)
+        self.course_pool, self.layout_pool = self.course_pool.copy(), self.layout_pool.copy()
 
     def _arrays(self) -> tuple[Array, ...]:
         return self.records, self.boards, self.objects, self.trails
 
+    @functools.cached_property
     def _settings(self) -> tuple[object, ...]:
-        layout = self._own_maps.tobytes()
-        return type(self), self.boards.shape, self.task.task_settings(), self.maps, layout
+        own = self.own_maps, self.course_pool, self.layout_pool
+        digests = (hashlib.sha256(array.tobytes()).digest() for array in own)
+        return type(self), self.boards.shape, self.task.task_settings(), self.maps, *digests
 
-    def _layout_of(self, course: np.uint64, map_number: int) -> Layout:
+    def _layout_of(self, game: Record, own_maps: Array, map_number: int) -> Layout:
         cells, body = np.empty(self.shape, np.uint8), new_record(BODY)
-        lay_out(cells, body, self.records[0]["task"], self._own_maps, course, map_number)
+        lay_out(cells, body, game["task"], own_maps, game["course"], map_number)
         return Layout(cells, (int(body["x"]), int(body["y"])))
+
+
+def _form(array: object) -> object:
+    return isinstance(array, np.ndarray) and (array.shape, array.dtype)
+
+
+def _own_copies(arrays: Sequence[Array]) -> tuple[Array, ...]:
+    records, *others = arrays
+    # As bytes, records copy faster and keep their padding. They also get our own dtype object:
+    # Numba remembers every one that it meets, and each unpickling makes another.
+    records = np.frombuffer(bytearray(np.ascontiguousarray(records).view(np.uint8)), GAME)
+    return records, *(array.copy() for array in others)
 
 
 def checked_actions(actions: ArrayLike, shape: tuple[int, ...], bound: int) -> NDArray[np.int64]:
@@ -173,7 +252,8 @@ def checked_actions(actions: ArrayLike, shape: tuple[int, ...], bound: int) -> N
             f"actions must be whole numbers of shape {shape}, not {given.dtype} of {given.shape}"
         )
     checked = given.astype(np.int64, order="C")
-    if checked.view(np.uint64).max() >= bound:
+    unsigned = checked.view(np.uint64)
+    if unsigned.item(unsigned.argmax()) >= bound:  # `max` takes longer to call
         wrong = given[(given < 0) | (given >= bound)][0]
         raise InputError(f"an action cannot be {wrong}: it must be from 0 to {bound - 1}")
     return checked

@@ -12,6 +12,8 @@ from rc_gym.kernels.world.observing import (
     PER_NEAREST,
     PLANES,
     STEPS_PLANE,
+    VIEW_PLANES,
+    VIEW_SIDE,
 )
 from rc_gym.kernels.world.senses import INPUTS
 from rc_gym.task import Task
@@ -27,6 +29,10 @@ def observation_space(name: str, shape: tuple[int, ...], task: Task) -> Box:
         high = np.ones((PLANES, *shape), np.uint8)
         high[STEPS_PLANE] = min(task.steps, MAX_STEPS_SHOWN)
         return Box(0, high, dtype=np.uint8)
+    if name == "view":
+        return Box(0, 1, (VIEW_PLANES, VIEW_SIDE, VIEW_SIDE), np.uint8)
     if name == "inputs":
         return Box(0, 1, (INPUTS,), np.float32)
-    raise InputError(f"observation cannot be {name!r}: it must be 'features', 'grid' or 'inputs'")
+    raise InputError(
+        f"observation cannot be {name!r}: it must be 'features', 'grid', 'view' or 'inputs'"
+    )

@@ -1,7 +1,7 @@
 """Many RC+ environments stepped by one compiled loop."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -9,22 +9,24 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from rc_gym.envs.games import REWARDS, Games, State, chosen_courses
+from rc_gym.envs.games import DAMAGED_STATE, FOREIGN_STATE, REWARDS, Games, State, chosen_courses
+from rc_gym.envs.host import GamesHost
+from rc_gym.envs.infos import outcome_names
 from rc_gym.envs.render_modes import METADATA, Screen
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import Array
-from rc_gym.kernels.world.rules import OUTCOMES, PLAYING
+from rc_gym.kernels.world.observing import report_games
 from rc_gym.pictures.snapshot import Snapshot
 
 Steps = tuple[Array, Array, Array, Array, dict[str, Any]]
+Mask = NDArray[np.bool_]
 
-_OUTCOMES = np.array([None, *OUTCOMES[1:]], object)
 
+class RCPlusVectorEnv(GamesHost, VectorEnv[Array, Any, Array]):
+    """What `SyncVectorEnv` makes of `RCPlusEnv`, for the same seeds and keywords.
 
-class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
-    """What `SyncVectorEnv` makes of `RCPlusEnv`, infos and all, for the same seeds and keywords."""
-
-    games_class: ClassVar[type[Games]] = Games
+    Only `info["position"]` has another form: a row of two numbers for each env, not a tuple.
+    """
 
     def __init__(
         self,
@@ -32,6 +34,7 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         frame_width: int | None = None,
+        max_episode_steps: int | None = None,
         **settings: Any,
     ) -> None:
         if not isinstance(num_envs, int | np.integer) or num_envs < 1:
@@ -53,8 +56,10 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
         self.render_mode = render_mode
         self._screen = Screen(render_mode, frame_width)
         self._started = False
-        height, width = self.games.shape
-        self._positions = np.fromiter(((x, y) for y in range(height) for x in range(width)), object)
+        self._clock = None
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
+            self._clock = _Clock(self.num_envs, max_episode_steps)
+            self.games.before_start.append(self._clock.restart)
 
     def reset(
         self,
@@ -74,44 +79,47 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
             raise ResetNeeded("the first reset must be of every env")
         which = mask.nonzero()[0]
         courses = chosen_courses(options, self.num_envs)
-        if seed is not None:
+        with self.games.lock:
             self._seed(which, seed)
-        self.games.start(which, courses[which] if len(courses) else courses)
-        self._started = True
-        return self._observe(), self._info(mask)
+            self.games.start(which, courses[which] if len(courses) else courses)
+            self._started = True
+            return self._observe(), self._report(mask)[0]
 
     def step(self, actions: Any) -> Steps:
-        games, mode = self.games, self.autoreset_mode
-        were_over = games.records["over"].nonzero()[0]
-        if not self._started or (len(were_over) and mode is AutoresetMode.DISABLED):
-            raise ResetNeeded(f"env {were_over[0]} has no episode under way; call reset() first")
-        games.step(actions)
-        if len(were_over):
-            games.start(were_over)
-        rewards = REWARDS.take(games.records["outcome"])
-        terminated = games.records["over"].copy()
-        finals = {}
-        if mode is AutoresetMode.SAME_STEP and len(ended := terminated.nonzero()[0]):
-            observations = np.empty(self.num_envs, object)
-            observations[ended] = np.fromiter(games.observe(ended), object, len(ended))
-            finals = {
-                "final_obs": observations,
-                "_final_obs": terminated.copy(),
-                "final_info": self._info(terminated),
-                "_final_info": terminated.copy(),
-            }
-            games.start(ended)
-        truncated = np.zeros(self.num_envs, bool)
-        return self._observe(), rewards, terminated, truncated, self._info() | finals
+        games, mode, clock = self.games, self.autoreset_mode, self._clock
+        with games.lock:
+            over = games.records["over"]
+            were_over = (over | clock.run_out() if clock else over).nonzero()[0]
+            if not self._started or (len(were_over) and mode is AutoresetMode.DISABLED):
+                raise ResetNeeded(
+                    f"env {were_over[0]} has no episode under way; call reset() first"
+                )
+            games.step(actions)
+            if clock:
+                clock.elapsed = clock.elapsed + 1
+            if len(were_over):
+                games.start(were_over)
+            info, outcomes, terminated = self._report()
+            truncated = clock.run_out() if clock else np.zeros(self.num_envs, bool)
+            if mode is AutoresetMode.SAME_STEP and (done := terminated | truncated).any():
+                info = self._restart(done)
+            return self._observe(), REWARDS.take(outcomes), terminated, truncated, info
 
     def render(self) -> tuple[Any, ...]:
         """A frame of each env. The `human` mode's window shows the first."""
         shown = 1 if self.render_mode == "human" else self.num_envs
         fps = self.metadata["render_fps"]
-        return tuple(self._screen.show(self.games, index, fps) for index in range(shown))
+        with self.games.lock:
+            return tuple(self._screen.show(self.games, index, fps) for index in range(shown))
 
     def close_extras(self, **_: Any) -> None:
-        self._screen.close()
+        with self.games.lock:
+            self._screen.close()
+
+    @property
+    def course(self) -> tuple[int, ...]:
+        """The number of each env's course, with which `reset` can play them again."""
+        return tuple(self.games.records["course"].tolist())
 
     def snapshot(self, index: int) -> Snapshot:
         """One env's map in play or, if its last step ended a map, that map."""
@@ -119,54 +127,110 @@ class RCPlusVectorEnv(VectorEnv[Array, Any, Array]):
 
     def get_state(self) -> State:
         """A copy of every env's state, which `set_state` can return to any number of times."""
-        return self.games.get_state()
+        with self.games.lock:
+            state = super().get_state()
+            return self._clock.add_to(state) if self._clock else state
 
     def set_state(self, state: State) -> Array:
         """Return to a state of this env, or of one with its settings. Returns the observations."""
-        self.games.set_state(state)
-        self._started = True
-        return self._observe()
+        with self.games.lock:
+            if self._clock:
+                state, elapsed = self._clock.take_from(state)
+            self.games.set_state(state)
+            if self._clock:
+                self._clock.elapsed = elapsed
+            self._started = self._seeded = True
+            return self._observe()
 
-    def _seed(self, which: NDArray[np.intp], seed: int | Sequence[int | None]) -> None:
+    def _seed(self, which: NDArray[np.intp], seed: int | Sequence[int | None] | None) -> None:
         seeds: Sequence[int | None]
-        if isinstance(seed, int | np.integer):
+        if seed is None:
+            seeds = [None] * self.num_envs
+        elif isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-            seeds = range(seed, int(seed) + self.num_envs)
+            seeds = range(int(seed), int(seed) + self.num_envs)
         elif len(seeds := seed) != self.num_envs:
             raise InputError(f"there are {len(seeds)} seeds, but num_envs is {self.num_envs}")
-        for index in which:
-            if (own_seed := seeds[index]) is not None:
-                self.games.seed(index, own_seed)
+        if not self._seeded and any(own is None for own in seeds):
+            self._seed_games()
+        if seed is not None:
+            for index in which:
+                if (own_seed := seeds[index]) is not None:
+                    self.games.seed(index, own_seed)
+        self._seeded = True
+
+    def _restart(self, done: Mask) -> dict[str, Any]:
+        """Start new episodes within a step. Returns its info, with the ends of the old ones."""
+        ended = done.nonzero()[0]
+        observations = np.empty(self.num_envs, object)
+        observations[ended] = np.fromiter(self.games.observe(ended), object, len(ended))
+        finals = {
+            "final_obs": observations,
+            "_final_obs": done,
+            "final_info": self._report(done)[0],
+            "_final_info": done.copy(),
+        }
+        self.games.start(ended)
+        return self._report()[0] | finals
 
     def _observe(self) -> Array:
         if self.render_mode == "human":
             self.render()
         return self.games.observe(self.games.all)
 
-    def _columns(self, records: Array) -> dict[str, Array]:
-        """What every info holds, for each of some games."""
-        last = records["last"]
-        return {
-            "position": self._positions.take(last["y"] * self.games.shape[1] + last["x"]),
-            "maps_completed": records["maps_completed"].copy(),
-            "map": records["map"].copy(),
-            "situation": records["situation"].copy(),
-        }
+    def _more_columns(self) -> dict[str, Array]:
+        """What a subclass adds to every info."""
+        return {}
 
-    def _info(self, mask: NDArray[np.bool_] | None = None) -> dict[str, Any]:
-        """The infos of all envs or of some, laid out as Gymnasium does."""
-        records = self.games.records
+    def _report(self, mask: Mask | None = None) -> tuple[dict[str, Any], Array, Mask]:
+        """The info of all envs or of some, as Gymnasium lays it out; outcomes; which are over."""
+        count = self.num_envs
+        positions, numbers = np.empty((count, 2), np.int64), np.empty((4, count), np.int64)
+        over = np.empty(count, bool)
+        report_games(self.games.records, positions, numbers, over)
+        outcomes = numbers[0]
+        info = {
+            "position": positions,
+            "maps_completed": numbers[1],
+            "map": numbers[2],
+            "situation": numbers[3],
+            **self._more_columns(),
+        }
         if mask is None:
-            mask, columns = np.ones(self.num_envs, bool), self._columns(records)
-            outcomes = records["outcome"]
+            mask = np.ones(count, bool)
         else:
-            which, columns = mask.nonzero()[0], {}
-            for key, values in self._columns(records.take(which)).items():
-                blank = np.empty if values.dtype == object else np.zeros
-                columns[key] = blank(self.num_envs, values.dtype)
-                columns[key][which] = values
-            outcomes = records["outcome"] * mask
-        info = columns | {f"_{key}": mask.copy() for key in columns}
-        if (ended := outcomes != PLAYING).any():
-            info["outcome"], info["_outcome"] = _OUTCOMES.take(outcomes), ended
-        return info
+            outcomes *= mask
+            others = ~mask
+            for values in info.values():
+                values[others] = None if values.dtype == object else 0
+        info |= {f"_{key}": mask.copy() for key in info}
+        if len(which := (ended := outcomes.astype(bool)).nonzero()[0]):
+            info["outcome"], info["_outcome"] = outcome_names(outcomes, which), ended
+        return info, outcomes, over
+
+
+class _Clock:
+    """Gymnasium's `TimeLimit`, for each env."""
+
+    def __init__(self, count: int, limit: object) -> None:
+        if not isinstance(limit, int | np.integer) or limit < 1:
+            raise InputError(f"max_episode_steps cannot be {limit!r:.60}: it must be 1 or more")
+        self.limit, self.elapsed = int(limit), np.zeros(count, np.int64)
+
+    def restart(self, _: Games, which: NDArray[np.intp]) -> None:
+        self.elapsed = self.elapsed.copy()  # it may have been unpickled as read-only
+        self.elapsed[which] = 0
+
+    def run_out(self) -> Mask:
+        return self.elapsed >= self.limit
+
+    def add_to(self, state: State) -> State:
+        return State((*state.settings, self.limit), (*state.arrays, self.elapsed.copy()))
+
+    def take_from(self, state: State) -> tuple[State, Array]:
+        """Undo `add_to`."""
+        if not isinstance(state, State) or state.settings[-1:] != (self.limit,):
+            raise InputError(FOREIGN_STATE)
+        if not state.arrays or np.shape(state.arrays[-1]) != self.elapsed.shape:
+            raise InputError(DAMAGED_STATE)
+        return State(state.settings[:-1], state.arrays[:-1]), np.array(state.arrays[-1], np.int64)

@@ -22,7 +22,7 @@ def no_window(monkeypatch):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("observation", ["features", "grid", "inputs"])
+@pytest.mark.parametrize("observation", ["features", "grid", "view", "inputs"])
 @pytest.mark.parametrize("env_id", IDS)
 def test_check_env_passes_without_a_warning(env_id, observation):
     check_env(gym.make(env_id, observation=observation))

@@ -23,6 +23,12 @@ def skilled_actions(env_id, grids):
     return Animat(RAFT_BUILDER).outputs(inputs) + 1
 
 
+def comparable(info):
+    plain = {key: np.asarray(value) for key, value in info.items()}
+    plain["position"] = np.array([(0, 0) if at is None else at for at in info["position"]])
+    return plain | ({"final_info": comparable(info["final_info"])} if "final_info" in info else {})
+
+
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize(
     ("env_id", "keywords"),
@@ -31,6 +37,9 @@ def skilled_actions(env_id, grids):
         ("RC-v0", {"observation": "grid", "put_down": "water"}),
         ("RCPlus-v0", {"layout": ["@SW..", "ABW.R", ".TW.."]}),
         ("RCPlus-Animat-v0", {"steps": 40}),
+        ("RCPlus-v0", {"max_episode_steps": 45, "observation": "view"}),
+        ("RCPlus-v0", {"size": 13, "river_step": 2, "stones": 6, "courses": [3, 9, 2**63]}),
+        ("RCPlus-v0", {"layout_pool": [["@SW..", "ABW.R", ".TW.."], ["..W.R", "T....", "@...."]]}),
     ],
 )
 def test_the_native_env_equals_the_synchronous_one(env_id, keywords, mode):
@@ -52,16 +61,16 @@ def test_the_native_env_equals_the_synchronous_one(env_id, keywords, mode):
             env_id, grid_env.set_state(native.unwrapped.get_state())[::2]
         )
         results.append((native.step(actions), sync.step(actions)))
-        *_, terminated, _, info = results[-1][0]
+        *_, terminated, truncated, info = results[-1][0]
+        done = terminated | truncated
         outcomes.update(info.get("outcome", ()), info.get("final_info", {}).get("outcome", ()))
-        if mode is AutoresetMode.DISABLED and terminated.any():
-            results.append(
-                [env.reset(options={"reset_mask": terminated}) for env in (native, sync)]
-            )
+        if mode is AutoresetMode.DISABLED and done.any():
+            results.append([env.reset(options={"reset_mask": done}) for env in (native, sync)])
     assert native.render() == sync.render()
     assert len(outcomes - {None}) >= 3
     for ours, theirs in results:
-        assert data_equivalence(ours, theirs, exact=True)
+        assert data_equivalence(ours[:-1], theirs[:-1], exact=True)
+        assert data_equivalence(comparable(ours[-1]), comparable(theirs[-1]), exact=True)
 
 
 def test_a_list_of_seeds_may_leave_some_envs_as_they_are():

@@ -88,3 +88,53 @@ def test_a_wrong_use_is_named():
             MapCurriculum(gym.make("RCPlus-v0")).curriculum.unlocked = count
     with pytest.raises(InputError, match="layout"):
         MapCurriculum(gym.make("RCPlus-v0", layout=["@..", "...", "..R"]))
+
+
+def play(env, policy):
+    """The maps on which an episode ended a map."""
+    (grid, _), over, maps = env.reset(), False, []
+    while not over:
+        grid, _, over, _, info = env.step(policy(grid[None])[0])
+        maps += [info["map"]] * ("outcome" in info)
+    return maps
+
+
+def test_a_state_holds_nothing_of_a_curriculum():
+    wrapped = MapCurriculum(gym.make("RCPlus-v0", observation="grid"))
+    wrapped.reset(seed=0)
+    plain = gym.make("RCPlus-v0", observation="grid")
+    plain.set_state(wrapped.unwrapped.get_state())
+    assert play(plain, RaftExpert().policy(Task(), 0)) == [1, 2, 3, 4, 5]
+
+
+def test_a_curriculum_goes_on_above_an_autoreset():
+    env = gym.wrappers.Autoreset(gym.make("RCPlus-v0", observation="grid"))
+    env = MapCurriculum(env, window=2, review=0)
+    policy, (grid, _), played = RaftExpert().policy(Task(), 0), env.reset(seed=0), []
+    while len(played) < 10:
+        grid, _, terminated, _, info = env.step(policy(grid[None])[0])
+        played += [info["map"]] * terminated
+    assert played == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
+
+
+@pytest.mark.parametrize("limit_outside", [True, False])
+def test_a_truncated_episode_counts_once_as_a_loss(limit_outside):
+    env = gym.make("RCPlus-v0", observation="grid", max_episode_steps=None if limit_outside else 40)
+    env = MapCurriculum(env, window=3, threshold=0.6, review=0)
+    curriculum = env.curriculum
+    env = gym.wrappers.TimeLimit(env, 40) if limit_outside else env
+    policy, opened = RaftExpert().policy(Task(), 0), []
+    for episode, wins in enumerate([True, False, False, True, False, True]):
+        (grid, _), done = env.reset(seed=episode), [False]
+        while not any(done):
+            grid, _, *done, _ = env.step(policy(grid[None])[0] if wins else STAY)
+        opened.append(curriculum.unlocked)
+    assert opened == [1, 1, 1, 1, 1, 2]
+
+
+def test_a_vector_curriculum_counts_truncated_episodes():
+    envs = gym.make_vec("RCPlus-v0", 4, max_episode_steps=2)
+    envs = VectorMapCurriculum(envs, window=8, threshold=0)
+    envs.reset(seed=0)
+    opened = [(envs.step([STAY] * 4), envs.curriculum.unlocked)[1] for _ in range(5)]
+    assert opened == [1, 1, 1, 1, 2]

@@ -8,7 +8,7 @@ won, and any maps of the user's own. `objects` lists the cells in play, and `tra
 import numpy as np
 
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, subroutine
-from rc_gym.kernels.jit.streams import next_bits
+from rc_gym.kernels.jit.streams import below, next_bits
 from rc_gym.kernels.world.objects import list_objects, relist
 from rc_gym.kernels.world.placing import lay_out
 from rc_gym.kernels.world.rules import (
@@ -34,7 +34,7 @@ GAME = np.dtype(
         ("task", TASK),
         ("stream", np.uint64, (1,)),
         ("course", np.uint64),
-        ("plan", np.int32),  # for each episode from the next one on
+        ("plan", np.int32),  # for the next episode
         ("plan_left", np.int32),
         ("object_count", np.int32),
         ("over", np.bool_),
@@ -51,11 +51,29 @@ GAME = np.dtype(
 
 
 @kernel
-def start_games(games: Array, boards: Array, objects: Array, which: Array, courses: Array) -> None:
-    """Start an episode in some games, on the given `courses` or, with none given, random ones."""
+def start_games(
+    games: Array,
+    boards: Array,
+    objects: Array,
+    which: Array,
+    courses: Array,
+    course_pool: Array,
+    layout_pool: Array,
+) -> None:
+    """Start an episode in some games, on the given `courses` or, with none given, random ones.
+
+    Those come from `course_pool` unless it is empty. A course is an index into any `layout_pool`.
+    """
     for nth, index in enumerate(which):
         game, cells = games[index], boards[index, IN_PLAY]
-        game.course = courses[nth] if len(courses) else next_bits(game.stream)
+        if len(courses):
+            game.course = courses[nth]
+        elif len(course_pool):
+            game.course = course_pool[below(game.stream, len(course_pool))]
+        else:
+            game.course = next_bits(game.stream)
+        if len(layout_pool):
+            _copy(layout_pool[game.course], boards[index, OWN_MAPS])
         game.plan_left = game.plan
         _begin_map(game, boards[index], objects[index])
         game.over = game.hands_next = False

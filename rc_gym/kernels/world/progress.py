@@ -3,6 +3,7 @@
 import numpy as np
 
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, subroutine
+from rc_gym.kernels.world.games import GAME
 from rc_gym.kernels.world.objects import NOWHERE, moves_to, nearest, place_of
 from rc_gym.kernels.world.rules import HAND_A, HAND_B, PLAYING
 
@@ -10,14 +11,16 @@ PART_COST = 5
 
 
 @kernel
-def measure_ways(games: Array, objects: Array, ways: Array) -> None:
+def measure_ways(game_bytes: Array, objects: Array, ways: Array) -> None:
+    games = game_bytes.view(GAME)
     for index in range(len(games)):
         ways[index] = _way_left(games[index], objects[index])
 
 
 @kernel
-def measure_progress(games: Array, objects: Array, ways: Array) -> None:
+def measure_progress(game_bytes: Array, objects: Array, ways: Array) -> None:
     """Turn the `ways` from before a step into what it took off them, if it stayed within a map."""
+    games = game_bytes.view(GAME)
     for index in range(len(games)):
         game = games[index]
         if game.outcome == PLAYING and game.body.steps > 0:
