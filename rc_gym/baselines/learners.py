@@ -122,14 +122,21 @@ def lean_torch() -> Iterator[None]:
     """Torch as it is quickest for networks this small. Its settings are put back afterwards."""
     distribution = torch.distributions.Distribution
     threads, validates = torch.get_num_threads(), distribution._validate_args
-    onednn: Any = torch.backends.mkldnn
-    used_onednn = onednn.enabled
+    products: Any = torch.backends.mkldnn.matmul
+    precision = products.fp32_precision
     torch.set_num_threads(1)
     distribution.set_default_validate_args(False)
-    onednn.enabled = False  # it alone would use bfloat16, if the caller has lowered the precision
+    # Allowing bfloat16 hands matrix products to oneDNN, which on an AMD CPU is twice as fast as
+    # MKL and keeps to float32. Where it takes the offer, the offer is withdrawn.
+    products.fp32_precision = "bf16"
+    fine = torch.full((256, 256), 1 + 2**-20)
+    if not torch.equal(fine @ torch.eye(256), fine):
+        products.fp32_precision = "ieee"
     try:
         yield
     finally:
         torch.set_num_threads(threads)
         distribution.set_default_validate_args(validates)
-        onednn.enabled = used_onednn
+        products.fp32_precision = "none"  # which follows Torch's general setting
+        if products.fp32_precision != precision:
+            products.fp32_precision = precision

@@ -146,6 +146,14 @@ def test_the_callers_precision_and_random_numbers_neither_count_nor_change(tmp_p
     assert torch.backends.mkldnn.matmul.fp32_precision == "bf16"
 
 
+def test_a_cpu_that_would_round_to_bfloat16_is_not_allowed_to(monkeypatch):
+    matmul, before = torch.backends.mkldnn.matmul, torch.get_float32_matmul_precision()
+    monkeypatch.setattr(torch.Tensor, "__matmul__", lambda a, b: a.bfloat16().float().mm(b))
+    with lean_torch():
+        assert matmul.fp32_precision == "ieee"
+    assert torch.get_float32_matmul_precision() == before
+
+
 @pytest.fixture
 def run(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "run")
