@@ -96,7 +96,8 @@ def _packed(pixels: NDArray[np.uint8 | np.bool_]) -> Colours:
     """Each pixel as one number, read as four bytes of which the last is dropped."""
     padded = np.empty(pixels.size + 1, pixels.dtype)
     padded[:-1].reshape(pixels.shape)[...] = pixels
-    return np.ndarray(pixels.size // 3, "<u4", padded, strides=(3,)) & 0xFFFFFF
+    words: Colours = np.ndarray(pixels.size // 3, "<u4", padded, strides=(3,))
+    return words & np.uint32(0xFFFFFF)
 
 
 def _channels(colours: Colours) -> NDArray[np.uint8]:

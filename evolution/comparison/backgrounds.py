@@ -2,7 +2,8 @@
 
 import functools
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,14 @@ from evolution.agents import CHAMPION_FILE, SCRIPTED, load_agents, locate
 from evolution.animat import Animat
 from evolution.config import Config
 from evolution.study.reading import Run, Study, read_study
+from evolution.study.store.fingerprint import fingerprinted
 from evolution.study.store.run_settings import (
     RUN_FILE,
     STUDY_FILE,
-    SUMMARY_FILE,
     RunSettings,
     population_seed,
     strategy_name,
 )
-from evolution.study.store.summary import read_summary
 from rc_gym.agent import Agent
 from rc_gym.background import Background
 from rc_gym.baselines.curves import CURVE_FILE, read_curve
@@ -53,7 +53,8 @@ def background_of(agent: Agent) -> Background:
         method = f"{agent.settings.algorithm.upper()} in {agent.settings.env}"
         background = Background(method, aids=", ".join(agent.settings.aids) or "none")
     elif isinstance(agent, Animat):
-        background = Background("an animat")
+        unusual = (f"{name}={value}" for name, value in agent.anatomy.unusual().items())
+        background = Background(", ".join(["an animat", *unusual]))
     elif isinstance(agent, RandomAgent):
         background = Background("chance", aids="none", actions="sampled", sees="nothing")
     elif type(agent) in SCRIPTED.values():
@@ -64,7 +65,8 @@ def background_of(agent: Agent) -> Background:
     if isinstance(agent, TrainedAgent | SB3Agent):
         background = replace(background, actions=agent.manner)
     elif isinstance(agent, Animat):
-        background = replace(background, actions="deterministic")
+        roams = agent.anatomy.stuck == "roam"
+        background = replace(background, actions="random when stuck" if roams else "deterministic")
     observation = agent.observation or "features"
     in_seat = agent.env_id == ANIMAT_SEAT and agent.observation in (None, "inputs")
     sees = _ANIMAT_SEES if in_seat or isinstance(agent, Animat) else _SEES.get(observation)
@@ -112,8 +114,11 @@ def _trained(agent: Any, folder: Path) -> Background:
 
 
 def _evolved_alone(_: Agent, folder: Path) -> Background:
-    run = Run("", 0, folder, finished=True)
+    (run,) = read_study(folder).runs
     settings = run.settings()
+    if not settings.model:  # the first release's runs are peers of today's, if the model is its own
+        with suppress(InputError):
+            settings = fingerprinted(folder, settings)
     return _evolved(run, settings, settings.seed, strategy_name(settings.strategy))
 
 
@@ -147,18 +152,17 @@ def _in_study(run: Run, study: Study) -> Background:
 
 def _evolved(run: Run, settings: RunSettings, seed: int, pool: str) -> Background:
     # The champion is as old as its summary. An extension that is under way has gone further.
-    rows = read_summary(run.folder / SUMMARY_FILE)
-    tournaments = next((row["tournaments"] for row in rows), settings.tournaments)
+    tournaments = run.tournaments or settings.tournaments
     alike = settings.model_dump(mode="json", exclude=_INCIDENTAL) | {"tournaments": tournaments}
     shown = Config.model_fields.keys() - Task.model_fields.keys() - _INCIDENTAL - {"strategy"}
-    unusual = in_words(settings.model_dump(include=shown, exclude_defaults=True))
+    unusual = [f"{name}={value}" for name, value in settings.unusual().items() if name in shown]
     own_code = [
         f"its own {name.removesuffix('_digest').replace('_', ' ')}"
         for name, digest in alike.items()
         if name.endswith("_digest") and digest
     ]
     return Background(
-        ", ".join(filter(None, ["evolution", settings.strategy, unusual, *own_code])),
+        ", ".join(["evolution", settings.strategy, *unusual, *own_code]),
         seed,
         aids="a saved population" if settings.starts else "none",
         curve=_population_curve(run, tournaments),
@@ -187,15 +191,3 @@ def _population_curve(run: Run, tournaments: int) -> pd.DataFrame | None:
     timings = run.timings()
     known = np.r_[0, timings["tournament"]], np.r_[0, timings["cpu_seconds"]]
     return binned.assign(cpu_seconds=np.interp(binned["tournament"], *known))
-
-
-def in_words(settings: Mapping[str, Any]) -> str:
-    """Settings on one line, with the long ones cut short."""
-    return ", ".join(f"{name}={_short(name, value)}" for name, value in sorted(settings.items()))
-
-
-def _short(name: str, value: Any) -> str:
-    if name == "layouts":
-        return f"{len(value)} own map{'s' * (len(value) > 1)}" if value else "random"
-    text = " ".join(str(value).split())
-    return text if len(text) <= 80 else f"{text[:77]}..."

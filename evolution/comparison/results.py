@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from evolution.analysis.statistics import Estimate, mean
-from evolution.comparison.backgrounds import in_words
 from evolution.comparison.contenders import Contender, pools_of
 from evolution.comparison.plots import learning_figure, results_figure, save_figure
 from rc_gym.agent import Agent
@@ -192,10 +191,11 @@ def _crossings(task: Task) -> str:
 def _differences(task: Task, usual: Task) -> str:
     theirs = usual.task_settings()
     own = {name: value for name, value in task.task_settings().items() if value != theirs[name]}
-    if task.layouts and usual.layouts and "layouts" in own:
-        del own["layouts"]
-        return ", ".join(filter(None, ["other own maps", in_words(own)]))
-    return in_words(own)
+    words = [f"{name}={value}" for name, value in sorted(own.items()) if name != "layouts"]
+    if "layouts" in own:
+        count, other = len(task.layouts), "other " * bool(usual.layouts)
+        words.insert(0, f"{count} {other}own map{'s' * (count > 1)}" if count else "random maps")
+    return ", ".join(words)
 
 
 def _csv(table: pd.DataFrame) -> bytes:

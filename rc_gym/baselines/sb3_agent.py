@@ -17,7 +17,7 @@ from rc_gym.errors import InputError
 from rc_gym.rollouts import Policy
 from rc_gym.task import Task
 
-_OBSERVATIONS = "features", "grid", "inputs"
+_OBSERVATIONS = "features", "grid", "view", "inputs"
 
 
 @dataclass(frozen=True)

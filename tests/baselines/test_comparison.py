@@ -1,6 +1,7 @@
 """Comparing agents of every kind, and the agents that are shipped."""
 
 import json
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -182,7 +183,23 @@ def test_agents_made_for_other_tasks_meet_on_a_course_of_own_maps(tmp_path):
     summary = comparison.summary()
     assert summary.filter(regex=r"map_\d").to_numpy()[:2].tolist() == [[1, 1], [1, 0]]
     assert summary.loc["expert", ["bridge", "raft"]].tolist() == [0.5, 0.5]
-    assert summary["own_task"]["animat"] == "layouts=random, size=30, steps=150"
-    assert "with layouts=2 own maps" in repr(comparison) and len(repr(comparison)) < 600
+    assert summary["own_task"]["animat"] == "random maps, size=30, steps=150"
+    assert "with 2 own maps" in repr(comparison) and len(repr(comparison)) < 600
     assert "<table" in comparison._repr_html_()
     comparison.save(tmp_path)
+
+
+def test_other_networks_and_seasons_are_named_and_kept_apart(tmp_path, evolved):
+    unusual = {"hidden": 8, "inheritance": "lamarckian", "seasons": [{}, {"traps": 0}]}
+    evolve(tmp_path / "other", seed=1, tournaments=600, quiet=True, **unusual)
+    methods = compare([evolved[0], tmp_path / "other"], 5).summary()["method"]
+    assert methods["social-1"] == "evolution, best-parent"
+    assert re.fullmatch(
+        "evolution, best-parent, hidden=8, inheritance=lamarckian, seasons=.*", methods["other"]
+    )
+
+
+def test_a_run_of_the_first_release_is_pooled_with_one_of_today(tmp_path):
+    stored = Path(__file__).parents[1] / "data" / "release-0.1" / "stored" / "run"
+    evolve(tmp_path / "run-2", config=stored / "config.toml", seed=999, quiet=True)
+    assert compare([stored, tmp_path / "run-2"], 5).summary()["runs"].to_dict() == {"run": 2}

@@ -13,6 +13,7 @@ from scipy.stats import binomtest
 
 from evolution import Animat
 from evolution.agents import load_agent
+from rc_gym import task_of
 from rc_gym.errors import InputError
 from rc_gym.evaluation import Evaluation, evaluate
 from rc_gym.heat_maps import heat_maps
@@ -96,6 +97,7 @@ def test_saving_replaces_only_its_own_files(tmp_path):
         ("--courses 0", "courses cannot be"),
         ("--courses 1000001", "courses cannot be"),
         ("--first-course -1", "first_course cannot be"),
+        ("--env CartPole-v1", "env cannot be"),
         ("--out heat.png", "is a folder"),
     ],
 )
@@ -145,6 +147,14 @@ def test_a_flag_of_random_maps_is_refused_on_own_ones():
     Animat(BRIDGE_BUILDER, task=Task(layouts=["@.R\n...\n..."])).save("own.json")
     with pytest.raises(InputError, match="--traps shapes random maps"):
         command.main(["own.json", "--traps", "3"])
+
+
+def test_an_id_gives_the_task_and_other_flags_change_it(capsys):
+    animat = Animat(BRIDGE_BUILDER, task=Task(layouts=["@.R\n...\n..."]))
+    animat.save("own.json")
+    command.main(["own.json", "--env", "RC-v0", "--traps", "3", "--courses", "20"])
+    expected = evaluate(animat, 20, task_of("RC-v0").replace(traps=3))
+    assert capsys.readouterr().out.startswith(expected.table())
 
 
 def test_an_evaluation_shows_as_its_table_and_its_figure_as_a_picture():

@@ -133,6 +133,7 @@ def normalized(env):
         (QRDQN, lambda: one_env(gym.wrappers.FlattenObservation, observation="grid"), True),
         (PPO, lambda: one_env(env_id="RCPlus-Animat-v0"), True),
         (RecurrentPPO, one_env, False),
+        (PPO, lambda: VecFrameStack(one_env(observation="view"), 3, "first"), False),
         (PPO, lambda: VecFrameStack(one_env(), 5), False),
         (PPO, lambda: VecFrameStack(one_env(observation="grid"), 2), False),
         (PPO, lambda: VecFrameStack(one_env(observation="grid"), 2, "first"), False),

@@ -1,8 +1,10 @@
 """The env's pictures, replays and `rcplus watch`, all with no display."""
 
+import base64
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -214,3 +216,14 @@ def test_a_foreign_render_module_is_named_and_not_run(tmp_path):
     status, output, error = rcplus("watch", "--out", "a.gif")
     assert (status, output, error.count("\n")) == (2, "", 1)
     assert f"{tmp_path}{os.sep}render.py: hides" in error
+
+
+def test_in_a_notebook_the_gif_goes_to_the_cell(monkeypatch, tmp_path):
+    outputs, shell = [], SimpleNamespace(kernel=object())
+    display = SimpleNamespace(display=lambda output, raw: outputs.append(output["text/html"]))
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    monkeypatch.setitem(sys.modules, "IPython.display", display)
+    for out in None, "a.gif":
+        watch(load_agent("expert"), out, maps=[1])
+    (html,) = outputs
+    assert base64.b64encode((tmp_path / "a.gif").read_bytes()).decode() in html
