@@ -6,13 +6,14 @@ from pathlib import Path
 
 from pydantic import Field
 
-from evolution.benchmark import agents, commands, envs, tournaments
+from evolution.benchmark import agents, changes, commands, envs, tournaments
 from evolution.benchmark.timing import Bench, Timing
 from rc_gym.errors import InputError
 from rc_gym.options import Options
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Timing]]] = {
     "tournaments": tournaments.against_yardstick,
+    "changes": changes.changes,
     "strategies": tournaments.strategies,
     "records": tournaments.records,
     "animats": agents.animats,

@@ -4,8 +4,9 @@ import functools
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,21 +32,29 @@ _SHAPE = (100, 2, _READINGS.weight_count)
 _RUNS = 4
 
 
-def against_yardstick(bench: Bench) -> Iterator[Timing]:
-    """Short runs from given and from freshly evolved populations, in both engines."""
+def starting_points(bench: Bench, strategies: Sequence[str]) -> dict[str, tuple[Config, Array]]:
+    """The given populations of some strategies and a fresh one of each, with their settings."""
     starts = {path.stem: _read(path) for path in _population_files(bench.populations)}
-    for strategy in _YARDSTICK_STRATEGIES:
+    for strategy in strategies:
         population = Population(_READINGS.replace(strategy=strategy, seed=2))
         population.run(bench.scaled(20_000))
         weights = np.stack([population.genotypes, population.phenotypes], axis=1)
         starts[f"{strategy}.fresh-at-map-{population.highest_map}"] = weights
+    return {
+        name: (_READINGS.replace(strategy=strategy), weights)
+        for name, weights in starts.items()
+        if (strategy := name.partition(".")[0]) in strategies
+    }
+
+
+def against_yardstick(bench: Bench) -> Iterator[Timing]:
+    """Short runs from given and from freshly evolved populations, in both engines."""
     count = bench.scaled(1000)
-    for name, weights in starts.items():
-        config = _READINGS.replace(strategy=name.partition(".")[0])
+    for name, (config, weights) in starting_points(bench, _YARDSTICK_STRATEGIES).items():
         baseline = None
         if bench.yardstick:
             baseline = "the yardstick", _yardstick_trial(bench, config.strategy, weights, count)
-        yield bench.time(name, "tournament", _trial(config, weights, count), baseline)
+        yield bench.time(name, "tournament", tournament_trial(config, weights, count), baseline)
 
 
 def strategies(bench: Bench) -> Iterator[Timing]:
@@ -53,7 +62,7 @@ def strategies(bench: Bench) -> Iterator[Timing]:
     for strategy in (*PUBLISHED_STRATEGIES, *CONTROLS):
         for size in (100, 1000):
             config = Config(strategy=strategy, population_size=size)
-            trial = _trial(config, None, bench.scaled(2500))
+            trial = tournament_trial(config, None, bench.scaled(2500))
             yield bench.time(f"{strategy}, {size:,} animats", "tournament", trial)
 
 
@@ -73,12 +82,14 @@ def records(bench: Bench) -> Iterator[Timing]:
         )
 
 
-def _trial(config: Config, weights: Array | None, count: int) -> Trial:
+def tournament_trial(config: Config, weights: Array | None, count: int, **rules: Any) -> Trial:
     start = (None, None) if weights is None else (weights[:, 0], weights[:, 1])
-    Population(config, *start).run(config.record_interval)
+    Population(config, *start, **rules).run(config.record_interval)
 
     def trial() -> float:
-        populations = [Population(config.replace(seed=seed), *start) for seed in range(_RUNS)]
+        populations = [
+            Population(config.replace(seed=seed), *start, **rules) for seed in range(_RUNS)
+        ]
         began = time.process_time()
         for population in populations:
             population.run(count)
