@@ -31,13 +31,14 @@ from evolution.lesson_rules import LessonRule
 from evolution.milestones import Milestones
 from evolution.records import Recorder
 from evolution.teacher_rules import TeacherRule
+from evolution.user_rules import UserRule
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.compiling import as_array, new_record
 from rc_gym.kernels.jit.streams import new_stream
 from rc_gym.kernels.world.placing import MAPS
 
 Number = TypeVar("Number", bound=np.generic)
-RuleSource = Callable[..., Any] | str | Path
+RuleSource = UserRule | Callable[..., Any] | str | Path
 
 # A kernel cannot be interrupted, so one call takes at most this many steps of play and lessons.
 _STEPS_PER_CALL = 1_000_000
@@ -61,8 +62,8 @@ class Population:
         config: Config | None = None,
         genotypes: ArrayLike | None = None,
         phenotypes: ArrayLike | None = None,
-        teacher_rule: TeacherRule | RuleSource | None = None,
-        lesson_rule: LessonRule | RuleSource | None = None,
+        teacher_rule: RuleSource | None = None,
+        lesson_rule: RuleSource | None = None,
     ) -> None:
         self._config = config = config or Config()
         if "custom" in config.teacher_shares and teacher_rule is None:
@@ -265,8 +266,8 @@ class Population:
         cls,
         config: Config,
         state: Mapping[str, NDArray[Any]],
-        teacher_rule: TeacherRule | RuleSource | None = None,
-        lesson_rule: LessonRule | RuleSource | None = None,
+        teacher_rule: RuleSource | None = None,
+        lesson_rule: RuleSource | None = None,
     ) -> Self:
         weights = state.get("genotypes"), state.get("phenotypes")
         population = cls(config, *weights, teacher_rule, lesson_rule)

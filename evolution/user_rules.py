@@ -74,7 +74,7 @@ class UserRule:
         return cls(read_text(spec), name=Path(spec).stem)
 
     @classmethod
-    def of(cls, rule: "Self | Callable[..., Any] | str | Path") -> Self:
+    def of(cls, rule: "UserRule | Callable[..., Any] | str | Path") -> Self:
         """A rule from a function or a file. What a function uses counts as it is now."""
         if isinstance(rule, cls):
             return rule

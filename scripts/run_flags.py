@@ -6,11 +6,18 @@ from collections.abc import Collection
 from rcplus.cli import Parser, given
 
 from evolution.study.run.driver import Pace
+from evolution.study.store.rules import BUILT_IN, KINDS
 from evolution.study.store.run_settings import RunSettings
-from evolution.teacher_rules import TeacherRule
 from rc_gym.storage.files import Table
 
-_ONLY_IN_FILES = ("engine", "starts", "from_digests", "teacher_rule_digest", "model")
+_ONLY_IN_FILES = (
+    "engine",
+    "starts",
+    "from_digests",
+    "model",
+    *KINDS,
+    *(f"{it}_digest" for it in KINDS),
+)
 
 
 def add_flags(parser: Parser, settings: type[RunSettings], skip: Collection[str] = ()) -> None:
@@ -23,23 +30,27 @@ def add_flags(parser: Parser, settings: type[RunSettings], skip: Collection[str]
         metavar="SAVED",
         help="Start from the weights of a saved population, or of a run folder's latest.",
     )
-    parser.add_argument(
-        "--teacher-rule",
-        metavar="FILE[:FUNCTION]",
-        help="Your own Python function that chooses the teacher, for the strategy custom.",
-    )
+    add_rule_flags(parser)
     parser.add_argument("--quiet", action="store_true", help="Show no plan and no progress.")
     parser.add_options(Pace, "pace, which changes no result", skip)
     parser.add_options(settings, "settings", [*_ONLY_IN_FILES, *skip])
 
 
+def add_rule_flags(parser: Parser) -> None:
+    purposes = {
+        "--teacher-rule": "chooses the teacher, for the strategy custom",
+        "--lesson-rule": f"gives a lesson, or {BUILT_IN}",
+    }
+    for flag, purpose in purposes.items():
+        text = f"Your own Python function that {purpose}. In a study, several are a sweep."
+        parser.add_argument(flag, metavar="FILE[:FUNCTION]", action="extend", nargs="+", help=text)
+
+
 def keywords(arguments: Namespace, settings: type[RunSettings]) -> Table:
     """The shared flags, as keywords of `evolve` or `run_study`."""
-    rule = arguments.teacher_rule
     return {
         "config": arguments.config,
         "start": arguments.start,
-        "teacher_rule": None if rule is None else TeacherRule.from_file(rule),
         "quiet": arguments.quiet,
         **given(arguments, Pace),
         **given(arguments, settings),

@@ -5,21 +5,25 @@ from pathlib import Path
 
 from evolution.study.run.scoring import CHAMPION_COURSES
 from evolution.study.store.run_settings import SUMMARY_FILE
+from evolution.study.store.settings_files import read_run_settings
 from evolution.study.store.summary import MAP_NUMBERS, per_map, read_summary
 
 
 def run_results(folder: Path) -> str:
     """When a finished run got to each map, and how often it wins there."""
     (row,) = read_summary(folder / SUMMARY_FILE)
+    maps = read_run_settings(folder).map_count
 
     def times(stem: str) -> list[str]:
-        return ["-" if row[column] is None else f"{row[column]:,}" for column in per_map(stem)]
+        return [
+            "-" if row[column] is None else f"{row[column]:,}" for column in per_map(stem)[:maps]
+        ]
 
     def rates(stem: str) -> list[str]:
-        return [f"{row[column]:.1%}" for column in per_map(stem)]
+        return [f"{row[column]:.1%}" for column in per_map(stem)[:maps]]
 
     table = {
-        "": [f"map {number}" for number in MAP_NUMBERS],
+        "": [f"map {number}" for number in MAP_NUMBERS[:maps]],
         "achieved at tournament": times("achieved"),
         "champion's success": rates("champion"),
         "population's success": rates("population"),

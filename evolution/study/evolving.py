@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evolution.animat import Animat
+from evolution.population import RuleSource
 from evolution.study.run.display import Display
 from evolution.study.run.driver import CHECKPOINT_SECONDS, Driver, Pace
 from evolution.study.run.estimating import time_tournaments, warm_up
@@ -18,10 +19,10 @@ from evolution.study.store.planning import (
     plan_run,
     with_start,
 )
+from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import SUMMARY_FILE, strategy_name
 from evolution.study.store.saved import CHECKPOINT_FILE, tournaments_saved
 from evolution.study.store.summary import run_row
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 from rc_gym.storage.folders import claiming
 
@@ -34,7 +35,8 @@ def evolve(
     *,
     config: str | Path | None = None,
     start: str | Path | None = None,
-    teacher_rule: TeacherRule | None = None,
+    teacher_rule: RuleSource | None = None,
+    lesson_rule: RuleSource | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
     quiet: bool = False,
     **settings: Any,
@@ -45,30 +47,32 @@ def evolve(
         out: The run's folder. By default, `runs/STRATEGY-SEED`.
         config: A TOML file of settings, or the folder of a run or of a study's population.
         start: A saved population, or a run folder, whose weights the founders take.
-        teacher_rule: Your own rule, for a strategy that names `custom`.
+        teacher_rule: Your own rule, for a strategy that names `custom`: a function, or its file.
+        lesson_rule: Your own rule for a lesson: a function, or its file.
         checkpoint_seconds: The time between checkpoints.
         quiet: Show no plan and no progress.
-        **settings: `tournaments` and the fields of `Config`. They override `config`.
+        **settings: `tournaments`, `stop_at_map` and the fields of `Config`. They override `config`.
     """
     pace, display = Pace(checkpoint_seconds=checkpoint_seconds), Display(quiet)
+    rules = Rules(teacher_rule=teacher_rule, lesson_rule=lesson_rule)
     asked = asked_of_run(config, with_start(settings, start))
-    folder = default_run_folder(asked, teacher_rule) if out is None else Path(out)
-    plan_run(folder, asked, teacher_rule)  # so that bad input leaves no folder behind
+    folder = default_run_folder(asked, rules) if out is None else Path(out)
+    plan_run(folder, asked, rules)  # so that bad input leaves no folder behind
     with claiming(folder):
-        plan = plan_run(folder, asked, teacher_rule)
+        plan = plan_run(folder, asked, rules)
         row, name = run_row(folder, plan), strategy_name(plan.strategy)
-        if row and row["tournaments"] == plan.tournaments:
+        if row and plan.is_finished(row["tournaments"], row["highest_map"]):
             if (folder / CHECKPOINT_FILE).exists():
                 # It may have set out for a goal that is now given up.
                 with suppress(InputError):  # its result stands all the same
-                    RunFolder(folder, plan, teacher_rule, name, 0).open()
+                    RunFolder(folder, plan, rules, name, 0).open()
             display.say(f"Already finished: {plan.describe()}.")
         else:
             warm_up(display.note)
             plan = fingerprinted(folder, plan)
             display.say(f"Evolving {plan.describe()}.")
-            time_tournaments({"": plan}, teacher_rule)
-            _drive(RunFolder(folder, plan, teacher_rule, name, 0), pace, display)
+            time_tournaments({"": plan}, rules)
+            _drive(RunFolder(folder, plan, rules, name, 0), pace, display)
         _draw(folder)
     return folder
 
@@ -81,7 +85,7 @@ def _drive(run: RunFolder, pace: Pace, display: Display) -> None:
                 raise done
             fitness = f"best {done.best_fitness}, mean {done.mean_fitness:.2f}"
             bar.set_postfix_str(fitness, refresh=False)
-            bar.update(done.held)
+            bar.update(done.covered)
 
         Driver(ThisProcess(), pace, show).drive(iter([run]))
 

@@ -145,13 +145,14 @@ def read_study(*paths: str | Path) -> Study:
     for each in sightings:
         length = each.row["tournaments"] if each.row else 0
         lengths[each.condition] = max(lengths[each.condition], length)
-        complete &= length >= (each.settings.tournaments if each.settings else 1)
+        highest = each.row["highest_map"] if each.row else 0
+        complete &= each.settings.is_finished(length, highest) if each.settings else length > 0
         if each.row:
             rows.append(each.row)
         if each.folder:
             runs.append(Run(each.condition, each.index, each.folder, bool(each.row), length))
     for name, settings in conditions.items():
-        if settings and lengths[name]:
+        if settings and lengths[name] and not settings.stop_at_map:
             conditions[name] = settings.replace(tournaments=lengths[name])
     types = dict.fromkeys(COUNTS, "int64") | dict.fromkeys(TIMES + RATES + AGREEMENTS, "float64")
     summary = pd.DataFrame(rows, columns=COLUMNS).astype(types)

@@ -16,7 +16,7 @@ from evolution.study.run.run_folder import RunFolder
 from evolution.study.run.slices import Slice
 from evolution.study.run.workers import LocalProcesses, ThisProcess, Workers
 from evolution.study.store.planning import Starts, plan_study, with_start
-from evolution.teacher_rules import TeacherRule
+from evolution.study.store.rules import GivenRules, Rules
 from rc_gym.errors import InputError
 from rc_gym.storage.folders import claiming
 from rc_gym.storage.held_files import unless_held
@@ -33,7 +33,8 @@ def run_study(
     config: str | Path | None = None,
     strategies: Sequence[str] | None = None,
     start: Starts | None = None,
-    teacher_rule: TeacherRule | None = None,
+    teacher_rule: GivenRules = None,
+    lesson_rule: GivenRules = None,
     workers: int | None = None,
     scheduler: "str | Client | None" = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
@@ -46,36 +47,39 @@ def run_study(
     Args:
         out: The study's folder.
         config: A TOML file of settings, conditions and sweeps.
-        strategies: A condition for each. By default, the published five and the three controls.
+        strategies: A condition for each. By default, the published five and the controls.
         start: Saved populations or run folders, whose weights the founders take in turn.
-        teacher_rule: Your own rule, for each condition whose strategy names `custom`.
+        teacher_rule: Your own rule, for each condition whose strategy names `custom`: a function,
+            or its file. Several are a sweep.
+        lesson_rule: The same for a lesson. Among several, `None` is the built-in one.
         workers: Local processes. By default, one for each core.
         scheduler: The address of a Dask scheduler, or a client, in place of `workers`.
         checkpoint_seconds: The time between a population's checkpoints.
         dry_run: Only say what there is to do, and how long it will take.
         quiet: Show no plan and no progress.
-        **settings: `populations`, `first_index`, `tournaments` and the fields of `Config`. They
-            override `config`, and a list of values is a sweep.
+        **settings: `populations`, `first_index`, `tournaments`, `stop_at_map` and the fields of
+            `Config`. They override `config`, and a list of values is a sweep.
     """
     folder, display = Path(out), Display(quiet)
     pace = Pace(workers=workers, checkpoint_seconds=checkpoint_seconds)
     if workers is not None and scheduler is not None:
         raise InputError("give --workers or --scheduler, not both")
+    rules = Rules(teacher_rule=teacher_rule, lesson_rule=lesson_rule)
     flags = with_start(
         settings if strategies is None else settings | {"strategy": strategies}, start
     )
     # Planned before the folder is claimed too, so that bad input leaves no folder behind.
-    ledger = Ledger(folder, plan_study(folder, config, flags, teacher_rule))
+    ledger = Ledger(folder, plan_study(folder, config, flags, rules))
     if dry_run:
         with closing(_hire(pace, scheduler)) as hired:
-            _announce(ledger, hired, teacher_rule, display)
+            _announce(ledger, hired, rules, display)
         return folder
     with claiming(folder), closing(_hire(pace, scheduler)) as hired:
-        ledger = Ledger(folder, plan_study(folder, config, flags, teacher_rule))
-        _announce(ledger, hired, teacher_rule, display)
-        ledger.write_plan()
+        ledger = Ledger(folder, plan_study(folder, config, flags, rules))
+        _announce(ledger, hired, rules, display)
+        ledger.write_plan(rules)
         if ledger.finished < ledger.planned:
-            _drive(ledger, hired, pace, teacher_rule, display)
+            _drive(ledger, hired, pace, rules, display)
     return folder
 
 
@@ -90,7 +94,7 @@ def _hire(pace: Pace, scheduler: "str | Client | None") -> Workers:
     return Cluster(scheduler)
 
 
-def _announce(ledger: Ledger, workers: Workers, rule: TeacherRule | None, display: Display) -> None:
+def _announce(ledger: Ledger, workers: Workers, rules: Rules, display: Display) -> None:
     left = ledger.tournaments_left
     if not left:
         display.say(f"Already finished: all {ledger.planned:,} populations.")
@@ -98,7 +102,7 @@ def _announce(ledger: Ledger, workers: Workers, rule: TeacherRule | None, displa
     warm_up(display.note)
     ledger.take_fingerprints()
     trials = {name: ledger.conditions[name].run_settings(name, 0) for name in left}
-    costs = time_tournaments(trials, rule)
+    costs = time_tournaments(trials, rules)
     unfinished = Counter(name for name, _ in ledger.unfinished())
     seconds = sum(costs[name] * (left[name] + unfinished[name] * SCORING_COST) for name in left)
     count = min(workers.count(), unfinished.total())
@@ -115,9 +119,7 @@ def _announce(ledger: Ledger, workers: Workers, rule: TeacherRule | None, displa
         display.note("The cluster has no worker yet. The study begins when one joins.")
 
 
-def _drive(
-    ledger: Ledger, workers: Workers, pace: Pace, rule: TeacherRule | None, display: Display
-) -> None:
+def _drive(ledger: Ledger, workers: Workers, pace: Pace, rules: Rules, display: Display) -> None:
     failures: list[InputError] = []
     total = sum(each.populations * each.tournaments for each in ledger.conditions.values())
     with display.bar(total, total - sum(ledger.tournaments_left.values())) as bar:
@@ -132,9 +134,9 @@ def _drive(
             with unless_held():
                 ledger.write_summary(unless_recent=True)
             bar.set_postfix_str(f"{ledger.finished}/{ledger.planned} populations", refresh=False)
-            bar.update(done.held)
+            bar.update(done.covered)
 
-        runs = (ledger.run(name, index, rule) for name, index in ledger.unfinished())
+        runs = (ledger.run(name, index, rules) for name, index in ledger.unfinished())
         try:
             Driver(workers, pace, note).drive(runs)
         finally:

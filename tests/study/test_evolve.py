@@ -334,7 +334,7 @@ def test_a_teacher_rule_runs_only_when_named_and_may_not_change(tmp_path):
     rule = TeacherRule.from_file(tmp_path / "rule.py")
     main(flags(out=folder, teacher_rule=tmp_path / "rule.py", tournaments=500, **SMALL))
     mark.unlink()
-    assert not any(b"rule.py" in data or b"birth" in data for data in results(folder).values())
+    assert (folder / "teacher_rule.py").read_text() == rule.source
 
     with pytest.raises(InputError, match="--teacher-rule"):
         evolve(folder, tournaments=1000)

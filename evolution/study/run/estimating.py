@@ -7,9 +7,9 @@ from contextlib import suppress
 from evolution.study.run.slices import Job, advance
 from evolution.study.run.workers import in_background
 from evolution.study.store.fingerprint import fingerprint
+from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import RunSettings
 from evolution.study.store.saved import State, read_founders
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 
 SCORING_COST = 15_000
@@ -29,7 +29,7 @@ def warm_up(say: Callable[[str], None]) -> None:
 
     def work() -> None:
         tiny = RunSettings(population_size=2, steps=1, tournaments=1, record_interval=1)
-        advance(Job(tiny.replace(model=fingerprint(tiny)), None, {}, 0))
+        advance(Job(tiny.replace(model=fingerprint(tiny)), {}, {}, 0))
 
     future = in_background(work)
     if not wait([future], _PATIENCE_SECONDS).done:
@@ -37,23 +37,21 @@ def warm_up(say: Callable[[str], None]) -> None:
     future.result()
 
 
-def time_tournaments(
-    trials: Mapping[str, RunSettings], rule: TeacherRule | None
-) -> dict[str, float]:
+def time_tournaments(trials: Mapping[str, RunSettings], rules: Rules) -> dict[str, float]:
     """For each of some settings, the CPU seconds that one of its first tournaments takes."""
     seconds = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / len(trials))
     return in_background(
-        lambda: {name: _time(settings, rule, seconds) for name, settings in trials.items()}
+        lambda: {name: _time(settings, rules, seconds) for name, settings in trials.items()}
     ).result()
 
 
-def _time(settings: RunSettings, rule: TeacherRule | None, seconds: float) -> float:
-    endless = settings.replace(tournaments=_ENDLESS)
+def _time(settings: RunSettings, rules: Rules, seconds: float) -> float:
+    endless = settings.replace(tournaments=_ENDLESS, stop_at_map=0)
     # A saved population that is gone matters only to a run that has yet to begin.
     founders: State = {}
     with suppress(InputError):
         founders = read_founders(settings)
-    done = advance(Job(endless, settings.rule_from(rule), founders, seconds))
+    done = advance(Job(endless, rules.of_run(settings), founders, seconds))
     return done.cpu_seconds / done.tournaments
 
 

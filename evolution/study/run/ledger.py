@@ -8,11 +8,11 @@ from pathlib import Path
 
 from evolution.study.run.run_folder import RunFolder
 from evolution.study.store.fingerprint import fingerprinted
+from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE, Condition, run_path
 from evolution.study.store.saved import CHECKPOINT_FILE, tournaments_saved
 from evolution.study.store.settings_files import read_conditions, write_conditions
 from evolution.study.store.summary import Row, study_rows, summary_line, write_summary
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 from rc_gym.storage.files import Table
 
@@ -37,16 +37,16 @@ class Ledger:
             name: fingerprinted(self.folder, each) for name, each in self.conditions.items()
         }
 
-    def run(self, name: str, index: int, rule: TeacherRule | None) -> RunFolder:
+    def run(self, name: str, index: int, rules: Rules) -> RunFolder:
         settings = self.conditions[name].run_settings(name, index)
-        return RunFolder(run_path(self.folder, name, index), settings, rule, name, index)
+        return RunFolder(run_path(self.folder, name, index), settings, rules, name, index)
 
     def enter(self, row: Row) -> None:
         name, index = row["condition"], row["index"]
         if index not in self._finished[name]:
             self._lines[name][index] = summary_line(row)
             self._unwritten = True
-        if row["tournaments"] == self.conditions[name].tournaments:
+        if self.conditions[name].is_finished(row["tournaments"], row["highest_map"]):
             self._finished[name].add(index)
 
     @property
@@ -70,21 +70,21 @@ class Ledger:
             left[name] = left.get(name, 0) + max(self.conditions[name].tournaments - held, 0)
         return left
 
-    def write_plan(self) -> None:
+    def write_plan(self, rules: Rules) -> None:
         path = self.folder / STUDY_FILE
         stored = read_conditions(path) if path.exists() else {}
         for name, old in stored.items():
             if self.conditions[name].tournaments < old.tournaments:
-                self._call_back(name)
+                self._call_back(name, rules)
         if _tables(stored) != _tables(self.conditions):
             write_conditions(path, self.conditions)
 
-    def _call_back(self, name: str) -> None:
+    def _call_back(self, name: str, rules: Rules) -> None:
         """Finished runs may have set out for a goal that is now given up."""
         for index in self._finished[name]:
             if (run_path(self.folder, name, index) / CHECKPOINT_FILE).exists():
                 with suppress(InputError):  # its result stands all the same
-                    self.run(name, index, None).open()
+                    self.run(name, index, rules).open()
 
     def write_summary(self, unless_recent: bool = False) -> None:
         recent = time.monotonic() - self._written_at < _REWRITE_SECONDS

@@ -19,6 +19,7 @@ from evolution.animat import Animat
 from evolution.study.run.scoring import Score
 from evolution.study.run.slices import Job, Slice
 from evolution.study.store.histories import begin_history, rewind_history
+from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import (
     FREE_TO_CHANGE,
     RUN_FILE,
@@ -35,7 +36,6 @@ from evolution.study.store.saved import (
 )
 from evolution.study.store.settings_files import read_run_settings, write_run_settings
 from evolution.study.store.summary import Row, csv_line, summary_line, write_summary
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 from rc_gym.storage.files import DamagedError, replacing
 from rc_gym.storage.folders import clear_partials
@@ -55,10 +55,10 @@ class _Progress:
 
 class RunFolder:
     def __init__(
-        self, path: Path, settings: RunSettings, rule: TeacherRule | None, name: str, index: int
+        self, path: Path, settings: RunSettings, rules: Rules, name: str, index: int
     ) -> None:
         self.path, self.settings, self.name, self.index = path, settings, name, index
-        self._rule = settings.rule_from(rule)
+        self._rules = rules.of_run(settings)
         self._history, self._timings = path / "history.csv", path / "timings.csv"
         self._progress = self._saved = _Progress({}, 0, 0, 0)
         self._unwritten = {self._history: b"", self._timings: b""}
@@ -82,6 +82,10 @@ class RunFolder:
             self.path.mkdir(parents=True, exist_ok=True)
             write_run_settings(file, self.settings)
             size, crc = begin_history(self._history, self.settings)
+        for option, rule in self._rules.items():
+            if not (copy := self.path / f"{option}.py").exists():
+                with replacing(copy) as source:
+                    source.write(rule.source.encode())
         self._progress = self._saved = _Progress(state, held, size, crc)
         self._cpu_seconds = self._rewind_timings()
         self._clear_leftovers()
@@ -116,7 +120,7 @@ class RunFolder:
                     once_free(path, path.unlink)
 
     def job(self, seconds: float) -> Job:
-        return Job(self.settings, self._rule, self._progress.state, seconds)
+        return Job(self.settings, self._rules, self._progress.state, seconds)
 
     def add(self, done: Slice) -> None:
         for number, state in done.achievements.items():

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from evolution.config import ENGINE_VERSION
 from evolution.population import Population
@@ -10,7 +11,6 @@ from evolution.study.store.fingerprint import fingerprint
 from evolution.study.store.run_settings import RunSettings
 from evolution.study.store.saved import State
 from evolution.study.store.summary import csv_line
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 
 _LOOKS_AT_THE_CLOCK = 20
@@ -19,7 +19,8 @@ _LOOKS_AT_THE_CLOCK = 20
 @dataclass(frozen=True)
 class Job:
     settings: RunSettings
-    rule: TeacherRule | None
+    rules: dict[str, Any]
+    """The user's, as keywords of `Population`."""
     state: State
     """The population's state, or only its founders' weights, or nothing."""
     seconds: float
@@ -32,6 +33,8 @@ class Slice:
     """Held since the population was founded."""
     held: int
     """Held in this slice."""
+    covered: int
+    """Those, and any that a population which has stopped at its map is spared."""
     best_fitness: int
     mean_fitness: float
     history: bytes
@@ -53,22 +56,28 @@ def advance(job: Job) -> Slice:
             f"a worker has another model: its fingerprint is {own}, not {settings.model}"
         )
     if "stream" in job.state:
-        population = Population.from_state(settings.config, job.state, job.rule)
+        population = Population.from_state(settings.config, job.state, **job.rules)
     else:
         population = Population(
-            settings.config, job.state.get("genotypes"), job.state.get("phenotypes"), job.rule
+            settings.config, job.state.get("genotypes"), job.state.get("phenotypes"), **job.rules
         )
 
     lines, achievements = [], {}
     first, achieved = population.tournaments, population.highest_map
     count, now, cpu_start = 1, time.monotonic(), time.thread_time()
     deadline = now + job.seconds
-    while left := settings.tournaments - population.tournaments:
-        for record in population.records(min(count, left)):
+
+    def is_finished() -> bool:
+        return settings.is_finished(population.tournaments, population.highest_map)
+
+    while not is_finished():
+        for record in population.records(min(count, settings.tournaments - population.tournaments)):
             lines.append(csv_line(record.item()))
             while achieved < population.highest_map:
                 achieved += 1
                 achievements[achieved] = population.state()
+            if is_finished():
+                break
         before, now = now, time.monotonic()
         if now >= deadline:
             break
@@ -81,10 +90,11 @@ def advance(job: Job) -> Slice:
         population.state(),
         population.tournaments,
         population.tournaments - first,
+        (settings.tournaments if is_finished() else population.tournaments) - first,
         int(scores.max()),
         float(scores.mean()),
         b"".join(lines),
         achievements,
         cpu_seconds,
-        score(population) if population.tournaments == settings.tournaments else None,
+        score(population) if is_finished() else None,
     )

@@ -1,6 +1,7 @@
 """The fingerprint of the model as a run's settings use it: world, network and evolution."""
 
 import functools
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -41,6 +42,7 @@ def fingerprint(settings: RunSettings) -> str:
         population_size=_ANIMATS,
         record_interval=_TOURNAMENTS,
         variety=False,
+        season_length=math.ceil(_TOURNAMENTS / len(settings.season_tasks)),
     )
     return _digest_of(trial)
 

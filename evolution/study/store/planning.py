@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from evolution.config import CONTROLS, ENGINE_VERSION, PUBLISHED_STRATEGIES
 from evolution.study.store.names import check_new_name
+from evolution.study.store.rules import BUILT_IN, Rules
 from evolution.study.store.run_settings import (
     FREE_TO_CHANGE,
     RUN,
@@ -39,7 +40,6 @@ from evolution.study.store.settings_files import (
     study_of,
 )
 from evolution.study.store.summary import run_row, study_rows
-from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 from rc_gym.storage.files import Table, blaming
 from rc_gym.storage.settings import check_goal, check_same
@@ -65,41 +65,44 @@ def asked_of_run(file: str | Path | None, flags: Table) -> Table:
     return asked
 
 
-def default_run_folder(asked: Table, rule: TeacherRule | None) -> Path:
-    settings = RunSettings(**_for_new_run(asked, rule))
+def default_run_folder(asked: Table, rules: Rules) -> Path:
+    settings = RunSettings(**_for_new_run(asked, rules))
     return Path("runs", f"{strategy_name(settings.strategy)}-{settings.seed}")
 
 
-def _for_new_run(asked: Table, rule: TeacherRule | None) -> Table:
-    return {"strategy": "custom"} | asked if rule else asked
+def _for_new_run(asked: Table, rules: Rules) -> Table:
+    return {"strategy": "custom"} | asked if rules.named["teacher_rule"] else asked
 
 
-def plan_run(folder: Path, asked: Table, rule: TeacherRule | None) -> RunSettings:
+def plan_run(folder: Path, asked: Table, rules: Rules) -> RunSettings:
+    if any(len(named) > 1 for named in rules.named.values()):
+        raise InputError("one run has one rule of a kind; give several to rcplus study")
     if study_of(folder):
         raise InputError(f"{folder} belongs to a study; go on with rcplus study")
     stored = read_run_settings(folder / RUN_FILE) if RUN.holds(folder) else None
-    settings = _resolve(RunSettings, asked if stored else _for_new_run(asked, rule), stored, rule)
+    settings = _resolve(RunSettings, asked if stored else _for_new_run(asked, rules), stored, rules)
     if stored:
         check_same(folder, stored, settings, FREE_TO_CHANGE)
         _check_begun(folder, settings)
         row = run_row(folder, stored)
         reached = max(tournaments_saved(folder), row["tournaments"] if row else 0)
         check_goal(folder, "tournaments", settings.tournaments, reached)
-    _check_rule_is_used([settings], rule)
+    rules.check_used([settings])
     return settings
 
 
 def plan_study(
-    folder: Path, file: str | Path | None, flags: Table, rule: TeacherRule | None
+    folder: Path, file: str | Path | None, flags: Table, rules: Rules
 ) -> dict[str, Condition]:
     stored = read_conditions(folder / STUDY_FILE) if STUDY.holds(folder) else {}
     study = {} if file is None else read_table(Path(file))
     expand({}, flags)  # so that a wrong flag is not blamed on the file
-    if not names_conditions(study | flags):
-        if stored:
-            study |= {"conditions": {name: {} for name in stored}}
-        else:
-            study |= {"strategy": ["custom"] if rule else PUBLISHED_STRATEGIES + CONTROLS}
+    if stored and not names_conditions(study | flags):
+        study |= {"conditions": {name: {} for name in stored}}
+    else:
+        study = _rule_settings(study, rules) | study
+        if not names_conditions(study | flags):
+            study |= {"strategy": PUBLISHED_STRATEGIES + CONTROLS}
     with blaming(file) if file else nullcontext():
         asked = expand(study, flags)
     if stored and asked.keys() != stored.keys():
@@ -109,7 +112,7 @@ def plan_study(
         )
     conditions = {}
     for name in stored or asked:
-        condition = conditions[name] = _resolve(Condition, asked[name], stored.get(name), rule)
+        condition = conditions[name] = _resolve(Condition, asked[name], stored.get(name), rules)
         if stored:
             check_same(f"{folder} (condition {name})", stored[name], condition, FREE_TO_CHANGE)
             first = condition.first_index
@@ -118,7 +121,7 @@ def plan_study(
             check_new_name(name)
     if stored:
         _check_goals(folder, stored, conditions)
-    _check_rule_is_used(list(conditions.values()), rule)
+    rules.check_used(list(conditions.values()))
     return conditions
 
 
@@ -151,9 +154,7 @@ def _check_goals(folder: Path, stored: dict[str, Condition], asked: dict[str, Co
             check_goal(folder, goal, wanted, reached)
 
 
-def _resolve(
-    kind: type[Settings], asked: Table, stored: Settings | None, rule: TeacherRule | None
-) -> Settings:
+def _resolve(kind: type[Settings], asked: Table, stored: Settings | None, rules: Rules) -> Settings:
     table = (stored.table() if stored else {}) | asked
     # A fingerprint goes with the work that it was taken for, and not with a copy of its settings.
     table["model"] = stored.model if stored else ""
@@ -161,10 +162,10 @@ def _resolve(
         digests = []
         for start in asked["from"]:
             saved, state = read_saved(Path(start))
-            table.setdefault("population_size", saved.population_size)
-            size = kind(**table).population_size
-            if size != saved.population_size:
-                raise InputError(f"{start}: population_size is {saved.population_size}, not {size}")
+            for name in "population_size", "hidden", "biases":
+                table.setdefault(name, theirs := getattr(saved, name))
+                if (ours := getattr(kind(**table), name)) != theirs:
+                    raise InputError(f"{start}: {name} is {theirs}, not {ours}")
             digests.append(weights_digest(state))
         if list(asked.get("from_digests") or digests) != digests:
             raise InputError(
@@ -179,12 +180,18 @@ def _resolve(
             f"engine is {settings.engine}, but this rc-gym has engine {ENGINE_VERSION}, "
             "which would give other histories"
         )
-    if "custom" in settings.teacher_shares and rule is None:
-        raise InputError("the strategy names custom, so name your rule's file with --teacher-rule")
-    used = settings.rule_from(rule)
-    return settings.replace(teacher_rule_digest=used.digest if used else "")
+    if stored and not settings.lesson_rule:
+        settings = settings.replace(lesson_rule=BUILT_IN)  # a rule given now is for the others
+    return settings.replace(**rules.chosen(settings))
 
 
-def _check_rule_is_used(settings: Sequence[RunSettings], rule: TeacherRule | None) -> None:
-    if rule and not any(each.teacher_rule_digest for each in settings):
-        raise InputError("--teacher-rule is given, but no strategy names custom")
+def _rule_settings(study: Table, rules: Rules) -> Table:
+    """Several rules are a sweep, unless the file gives them to its conditions by name."""
+    tables = [study, *study.get("conditions", {}).values()]
+    settings: Table = {"strategy": "custom"} if rules.named["teacher_rule"] else {}
+    for option, named in rules.named.items():
+        if any(option in table for table in tables):
+            settings[option] = BUILT_IN
+        elif len(named) > 1:
+            settings[option] = list(named)
+    return settings

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from evolution.config import ENGINE_VERSION, Config
-from evolution.teacher_rules import TeacherRule
+from rc_gym.kernels.world.placing import MAPS
 from rc_gym.storage.files import Table
 from rc_gym.storage.folders import Work
 
@@ -19,8 +19,8 @@ STUDY_FILE = "study.toml"
 SUMMARY_FILE = "summary.csv"
 RUN, STUDY = Work(RUN_FILE, FORMAT), Work(STUDY_FILE, FORMAT)
 
-FREE_TO_CHANGE = ("tournaments", "populations", "starts")
-"""The goals, and where saved founders lie: of those, only the weights count."""
+FREE_TO_CHANGE = ("tournaments", "populations", "starts", "teacher_rule", "lesson_rule")
+"""The goals, where saved founders lie, and what rules are called. Only their digests count."""
 
 
 class RunSettings(Config):
@@ -28,14 +28,22 @@ class RunSettings(Config):
 
     tournaments: int = Field(default=2_000_000, ge=1, le=10**12)
     """Tournaments to play. Ask for more later, and the work is extended."""
+    stop_at_map: int = Field(default=0, ge=0, le=MAPS)
+    """Stop a population as soon as it achieves this map; 0 is never."""
     engine: int = ENGINE_VERSION
     """The version of the engine."""
     starts: tuple[str, ...] = Field(default=(), alias="from")
     """Saved populations to start from."""
     from_digests: tuple[str, ...] = Field(default=(), title="the population named by `from`")
     """A digest of the weights in each."""
+    teacher_rule: str = ""
+    """The name of the user's teacher rule."""
+    lesson_rule: str = ""
+    """The name of the user's lesson rule."""
     teacher_rule_digest: str = Field(default="", title="the teacher rule")
-    """A digest of the user's teacher rule. The rule itself is never stored."""
+    """A digest of the user's teacher rule."""
+    lesson_rule_digest: str = Field(default="", title="the lesson rule")
+    """A digest of the user's lesson rule."""
     model: str = Field(default="", title="the model's fingerprint")
     """A digest of how the code behaves under these settings. The first release stored none."""
 
@@ -43,9 +51,16 @@ class RunSettings(Config):
     def config(self) -> Config:
         return Config(**self.model_dump(include=set(Config.model_fields)))
 
-    def rule_from(self, offered: TeacherRule | None) -> TeacherRule | None:
-        """The user's rule, if this strategy has a use for it."""
-        return offered if "custom" in self.teacher_shares else None
+    def is_finished(self, tournaments: int, highest_map: int) -> bool:
+        return tournaments >= self.tournaments or 0 < self.stop_at_map <= highest_map
+
+    def changes(self) -> dict[str, str]:
+        """What is not at its default, but for the strategy, the seed and the size of the work."""
+        shown = {*Config.model_fields, "stop_at_map", "teacher_rule", "lesson_rule"}
+        hidden = "strategy", "seed"
+        return {
+            name: it for name, it in self.unusual().items() if name in shown and name not in hidden
+        }
 
     def table(self) -> Table:
         """Every setting under its name in TOML."""
@@ -56,12 +71,7 @@ class RunSettings(Config):
 
     def describe(self) -> str:
         """The strategy, and each other setting that is not at its default."""
-        unusual = self.model_dump(
-            include=Config.model_fields.keys() - {"strategy", "seed"}, exclude_defaults=True
-        )
-        if self.layouts:
-            unusual["layouts"] = f"{len(self.layouts)} of your own"
-        words = [f"{name} = {value}" for name, value in unusual.items()]
+        words = [f"{name} = {value}" for name, value in self.changes().items()]
         starts = [f"from {start}" for start in self.starts]
         return ", ".join([self.strategy, f"seed {self.seed}", *words, *starts])
 

@@ -5,23 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from evolution.population import Population
-from evolution.study.store.run_settings import FORMAT, RunSettings
-from evolution.teacher_rules import TeacherRule
+from evolution.population import Population, RuleSource
+from evolution.study.store.run_settings import FORMAT, FREE_TO_CHANGE, RunSettings
 from rc_gym.errors import InputError
 from rc_gym.storage.archives import Archive, Arrays
 from rc_gym.storage.files import DamagedError, blaming
 from rc_gym.storage.settings import pack, unpack
 
 CHECKPOINT_FILE = "checkpoint.npz"
-SAVED = Archive("a saved population", FORMAT, max_megabytes=64)
+SAVED = Archive("a saved population", FORMAT, max_megabytes=256)
 
 State = Arrays
 
 
 def write_saved(path: Path, settings: RunSettings, state: State) -> None:
-    # Neither the run's length nor where its founders lie has any bearing on what is saved.
-    SAVED.write(path, {"settings": pack(settings, exclude={"tournaments", "starts"})} | state)
+    # What is free to change has no bearing on what is saved.
+    SAVED.write(path, {"settings": pack(settings, exclude=set(FREE_TO_CHANGE))} | state)
 
 
 def read_saved(path: Path) -> tuple[RunSettings, State]:
@@ -35,16 +34,21 @@ def read_saved(path: Path) -> tuple[RunSettings, State]:
     return unpack(RunSettings, state.pop("settings"), path), state
 
 
-def load_population(path: str | Path, teacher_rule: TeacherRule | None = None) -> Population:
+def load_population(
+    path: str | Path, teacher_rule: RuleSource | None = None, lesson_rule: RuleSource | None = None
+) -> Population:
     """A saved population, or a run folder's latest, ready to inspect or to advance.
 
     Args:
         path: A saved population's `.npz` file, or a run folder.
         teacher_rule: Your own rule, if the population's strategy names `custom`.
+        lesson_rule: Your own rule, if the population had one.
     """
     settings, state = read_saved(Path(path))
     with blaming(path):
-        return Population.from_state(settings.config, state, teacher_rule)
+        if settings.lesson_rule_digest and lesson_rule is None:
+            raise InputError("it learns by a rule of your own, so give that as lesson_rule")
+        return Population.from_state(settings.config, state, teacher_rule, lesson_rule)
 
 
 def take_mark(state: State, path: Path) -> tuple[int, int, int]:

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -19,11 +20,14 @@ from evolution.study.store.run_settings import (
     strategy_name,
 )
 from rc_gym.errors import InputError
+from rc_gym.options import brief
 from rc_gym.storage.files import Table, blaming, check_format, read_toml
 from rc_gym.storage.settings import as_stored, write_table
 
 MAX_CONDITIONS = 1000
-_NEVER_SWEPT = ("from", "from_digests", "layouts")
+_NEVER_SWEPT = ("from", "from_digests")
+_LISTS = ("layouts", "seasons")
+"""Options whose one value is a list. A sweep of them is a list of lists."""
 
 
 def read_table(path: Path) -> Table:
@@ -41,15 +45,16 @@ def read_table(path: Path) -> Table:
         for settings in (table, *conditions.values()):
             if "from" in settings:
                 settings["from"] = locate(settings["from"], path.parent)
-            if isinstance(maps := settings.get("layouts"), str | list):
-                maps = [maps] if isinstance(maps, str) else maps
-                settings["layouts"] = [_beside(path, source) for source in maps]
-    return table
+    return dict(_beside(path, table))
 
 
-def _beside(file: Path, layout: object) -> object:
-    """A map as a file names it: its text, its rows, or a path from that file."""
-    return file.parent / layout if isinstance(layout, str) and "\n" not in layout else layout
+def _beside(file: Path, value: Any, is_map: bool = False) -> Any:
+    """Settings in which the path of each map, in a season or a sweep too, leads from `file`."""
+    if isinstance(value, dict):
+        return {name: _beside(file, part, name == "layouts") for name, part in value.items()}
+    if _is_list(value):
+        return [_beside(file, part, is_map) for part in value]
+    return file.parent / value if is_map and isinstance(value, str) and "\n" not in value else value
 
 
 def locate(starts: object, base: Path) -> list[str]:
@@ -72,8 +77,17 @@ def _sweeps(settings: Table) -> Table:
     return {
         option: values
         for option, values in settings.items()
-        if isinstance(values, list | tuple) and option not in _NEVER_SWEPT
+        if isinstance(values, list | tuple)
+        and option not in _NEVER_SWEPT
+        and (option not in _LISTS or (values and all(map(_is_list, values))))
     }
+
+
+def _is_list(value: Any) -> bool:
+    """Whether it is a list, and not a map that is written as its rows."""
+    return isinstance(value, list | tuple) and not any(
+        isinstance(row, str) and re.fullmatch(r" *[.A-Za-z]*@[.A-Za-z]* *", row) for row in value
+    )
 
 
 def expand(study: Table, overrides: Table) -> dict[str, Table]:
@@ -92,7 +106,7 @@ def expand(study: Table, overrides: Table) -> dict[str, Table]:
         for values in itertools.product(*swept.values()):
             point = dict(zip(swept, values, strict=True))
             with blaming(f"condition {stem!r:.140}") if stem else nullcontext():
-                name = _name(stem, point, Condition(**settings | point))
+                name = _name(stem, point, swept, Condition(**settings | point))
             if as_on_disk(name) in taken:
                 raise InputError(f"two conditions are named {name}")
             taken.add(as_on_disk(name))
@@ -100,12 +114,15 @@ def expand(study: Table, overrides: Table) -> dict[str, Table]:
     return conditions
 
 
-def _name(stem: str | None, point: Table, condition: Config) -> str:
+def _name(stem: str | None, point: Table, swept: Table, condition: Config) -> str:
     parts = [] if stem is None else [stem]
     if "strategy" in point or not (parts or point):
         parts.append(strategy_name(condition.strategy))
     for option in sorted(point.keys() - {"strategy"}):
-        parts.append(f"{option}={str(getattr(condition, option)).lower().removesuffix('.0')}")
+        value = getattr(condition, option)
+        if option in _LISTS:
+            value = 1 + list(swept[option]).index(point[option])
+        parts.append(f"{option}={brief(value)}")
     return check_name("+".join(parts))
 
 
