@@ -62,7 +62,7 @@ def test_all_changes_at_once_resume_exactly_and_serve_every_command(tmp_path):
     champion = load_agent(whole)
     assert (champion.anatomy.hidden, champion.anatomy.stuck, champion.task.size) == (6, "roam", 14)
     assert evaluate(champion, 5).visits.shape == (5, 14, 14)
-    assert "lesson_rule=output_layer" in compare([whole], courses=5).table()
+    assert "its own lesson rule" in compare([whole], courses=5).table()
     write_report(whole)
     assert "inheritance=lamarckian" in (whole / "report" / "conditions.csv").read_text()
 
