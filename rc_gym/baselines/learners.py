@@ -122,7 +122,7 @@ def lean_torch() -> Iterator[None]:
     """Torch as it is quickest for networks this small. Its settings are put back afterwards."""
     distribution = torch.distributions.Distribution
     threads, validates = torch.get_num_threads(), distribution._validate_args
-    products: Any = torch.backends.mkldnn.matmul
+    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     precision = products.fp32_precision
     torch.set_num_threads(1)
     distribution.set_default_validate_args(False)
