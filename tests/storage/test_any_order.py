@@ -1,5 +1,6 @@
 """However work is stopped, killed, extended and called back, it ends as if it was left alone."""
 
+import dataclasses
 import errno
 import functools
 import os
@@ -104,7 +105,7 @@ def test_any_order_ends_with_the_bytes_of_an_unbroken_run(tmp_path, kind):
 
     def one_tournament(job):
         """So that the order of writes does not depend on the clock."""
-        return slices.advance(slices.Job(job.settings, job.rule, job.state, 0))
+        return slices.advance(dataclasses.replace(job, seconds=0))
 
     with ExitStack() as stack:
         for owner, name, value in [

@@ -101,7 +101,8 @@ def test_an_edit_to_its_training_is_refused_by_name(stored, old, new):
 
 
 def test_a_later_setting_gets_its_first_value_whatever_the_default(stored, monkeypatch):
-    monkeypatch.setitem(Task.FIRST_RELEASE, "size", 21)
+    for kind in Task, Config:
+        monkeypatch.setitem(kind.FIRST_RELEASE, "size", 21)
     assert as_stored(Config, {"size": 22})["size"] == 22
     assert load_population(stored / "run").config.size == 21
     assert {run.settings().size for run in read_study(stored / "study").runs} == {21}
