@@ -20,5 +20,7 @@ from .study import run_study as run_study
 from .study.reading import read_study as read_study
 from .teacher_rules import NO_TEACHER as NO_TEACHER
 from .teacher_rules import TeacherRule as TeacherRule
+from .tracing.findings import Trace as Trace
+from .tracing.tracing import trace as trace
 from .user_rules import random_below as random_below
 from .user_rules import random_uniform as random_uniform

@@ -4,7 +4,7 @@ import operator
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,8 +42,25 @@ RuleSource = UserRule | Callable[..., Any] | str | Path
 
 # A kernel cannot be interrupted, so one call takes at most this many steps of play and lessons.
 _STEPS_PER_CALL = 1_000_000
+_BIRTHS_AHEAD = 100
 _PATIENCE = 100_000
 """Tournaments in which to wait for a teacher rule to name a teacher."""
+
+
+class Newborn(NamedTuple):
+    """One birth. Animats are named by their ids, as in `Population.ids`."""
+
+    id: int
+    winner: int
+    mate: int
+    """The other parent. For a child made by copying, it is the winner too."""
+    teacher: int
+    """-1 for a child that was not taught."""
+    replaced: int
+    row: int
+    """The child's place in the population's arrays."""
+    weights: NDArray[np.float32]
+    """Four rows: the child after crossover, mutation, transcription and the lesson."""
 
 
 class Population:
@@ -120,6 +137,12 @@ class Population:
         for _, record in self.stretches(tournaments, self._no_log):
             if record is not None:
                 yield record
+
+    def births(self, tournaments: int) -> Iterator[Newborn]:
+        """Like `run`, but yields each birth. The population is up to 100 tournaments ahead."""
+        for (births, weights), _ in self.stretches(tournaments, self.new_log(_BIRTHS_AHEAD)):
+            kin = (births[name].tolist() for name in Newborn._fields[:-1])
+            yield from map(Newborn._make, zip(*kin, weights.copy(), strict=True))
 
     def new_log(self, births: int) -> BirthLog:
         """Room for so many births, for `stretches`."""

@@ -8,6 +8,7 @@ COMMANDS = {
     "evolve": "evolve one population of animats",
     "study": "evolve many populations under several conditions",
     "report": "turn a study or a run into an HTML page",
+    "trace": "find where a behaviour came from",
     "watch": "watch one agent, or two side by side",
     "play": "play by keyboard",
     "evaluate": "measure an agent on unseen layouts",

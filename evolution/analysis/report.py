@@ -12,6 +12,7 @@ from evolution.analysis.champions import best_champion
 from evolution.analysis.figures import culture, outcomes, sweeps, variety
 from evolution.analysis.groups import Group, gather
 from evolution.analysis.history import COLLAPSED_RATIO
+from evolution.analysis.origins import gather_origins, origins_table
 from evolution.analysis.page import Page
 from evolution.analysis.statistics import PERMUTATIONS, mean
 from evolution.analysis.style import styled
@@ -68,6 +69,8 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
             page.add_figure("fitness", outcomes.fitness_figure(recorded))
         if varied:
             _add_variety(page, varied)
+    traced = gather_origins(map(Path, (source, *more)), study.summary, problems)
+    page.add_table("origins", origins_table(traced))
     champions = [best for g in finished if (best := best_champion(g, study.runs, problems))]
     for champion in champions:
         page.add_file(f"champion-{champion.condition}.gif", champion.gif)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from evolution.benchmark import agents, changes, commands, envs, tournaments
+from evolution.benchmark import agents, changes, commands, envs, tournaments, tracing
 from evolution.benchmark.timing import Bench, Timing
 from rc_gym.errors import InputError
 from rc_gym.options import Options
@@ -16,6 +16,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Timing]]] = {
     "changes": changes.changes,
     "strategies": tournaments.strategies,
     "records": tournaments.records,
+    "trace": tracing.tracing,
     "animats": agents.animats,
     "evaluation": agents.evaluation,
     "steps": envs.steps,

@@ -1,0 +1,121 @@
+"""A spell of a population's life, with the weights of everyone who lived in it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from evolution.kernels.state import LESSON, MUTATION, NOBODY, TRANSCRIPTION, BirthLog
+from evolution.population import Population
+from evolution.tracing.judging import NONE, WHOLE, Judge, Weights
+
+Watcher = Callable[[np.void | None], None]
+"""Hears of each stretch of tournaments, with the record at its end if one was due."""
+
+_LOG_BYTES = 64 << 20
+
+
+class Link(NamedTuple):
+    """Who passed the behaviour on to an animat."""
+
+    source: int
+    taught: bool
+    """Whether by a lesson. If not, by its genes."""
+
+
+class Passing(NamedTuple):
+    """Who had the behaviour at one birth. For a child with no teacher, that one is None."""
+
+    parent: bool
+    teacher: bool | None
+    before_lesson: bool
+    after_lesson: bool
+
+
+def new_log(population: Population, tournaments: int) -> BirthLog:
+    """Room for the longest spell."""
+    births = _LOG_BYTES // population.new_log(1).weights.nbytes
+    return population.new_log(min(births, max(tournaments, 1)))
+
+
+class Spell:
+    """Holds up to `tournaments` tournaments, and is of use until `log` serves the next spell."""
+
+    def __init__(
+        self,
+        population: Population,
+        tournaments: int,
+        log: BirthLog,
+        judge: Judge,
+        watch: Watcher = lambda _: None,
+    ) -> None:
+        self._judge, self._config = judge, population.config
+        self.state = population.state()
+        """The population as it began."""
+        self._rows = {animat: row for row, animat in enumerate(population.ids.tolist())}
+        first, count = self._config.population_size + population.tournaments, 0
+        while count < (wanted := min(tournaments, len(log.births))):
+            room = BirthLog(log.births[count:], log.weights[count:])
+            filled, record = next(population.stretches(wanted - count, room))
+            count += len(filled.births)
+            watch(record)
+        self.children = range(first, first + count)
+        self.births, self.weights = log.births[:count], log.weights[:count]
+
+    def stages(self, child: int) -> Weights:
+        stages: Weights = self.weights[child - self.children.start]
+        return stages
+
+    def kin(self, child: int) -> tuple[int, int, int]:
+        """The winner, the mate, and the teacher or `NOBODY`."""
+        _, winner, mate, teacher, *_ = self.births[child - self.children.start].item()
+        # A sham's teacher only does the walking: what the child copies is random.
+        return winner, mate, NOBODY if self._config.strategy == "sham" else teacher
+
+    def phenotype(self, animat: int) -> Weights:
+        return self._weights_of(animat, "phenotypes", LESSON)
+
+    def genotype(self, animat: int) -> Weights:
+        """The genes that it hands down."""
+        if self._config.inheritance == "lamarckian" and animat in self.children:
+            return self.phenotype(animat).clip(-1, 1)
+        return self._weights_of(animat, "genotypes", MUTATION)
+
+    def _weights_of(self, animat: int, kind: str, stage: int) -> Weights:
+        row = self._rows.get(animat)
+        weights: Weights = self.stages(animat)[stage] if row is None else self.state[kind][row]
+        return weights
+
+    def shown(self, animat: int) -> int:
+        return self._judge.grade(self.phenotype(animat))
+
+    def in_genes(self, animat: int) -> int:
+        return self._judge.grade(self.genotype(animat))
+
+    def link(self, child: int) -> Link | None:
+        """Whoever passed on the most of the behaviour, if anyone passed on a part.
+
+        A tie goes to one that shows it, then to the winner, the mate and the teacher in turn.
+        """
+        winner, mate, teacher = self.kin(child)
+        best, link = (NONE, WHOLE), None
+        if inborn := self._judge.grade(self.stages(child)[MUTATION]):
+            for parent in winner, mate:
+                if (claim := (min(inborn, self.in_genes(parent)), self.shown(parent))) > best:
+                    best, link = claim, Link(parent, taught=False)
+                if best == (WHOLE, WHOLE):
+                    return link
+        if teacher != NOBODY and (learned := self.shown(child)):
+            shown = self.shown(teacher)
+            if (min(learned, shown), shown) > best:
+                link = Link(teacher, taught=True)
+        return link
+
+    def passing(self, child: int) -> Passing:
+        winner, _, teacher = self.kin(child)
+        return Passing(
+            self.shown(winner) == WHOLE,
+            None if teacher == NOBODY else self.shown(teacher) == WHOLE,
+            self._judge.grade(self.stages(child)[TRANSCRIPTION]) == WHOLE,
+            self.shown(child) == WHOLE,
+        )
