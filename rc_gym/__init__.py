@@ -27,6 +27,17 @@ _register("RCPlus-v0", *_DIRECT)
 for _map in range(1, 6):
     _register(f"RCPlus-Map{_map}-v0", *_DIRECT, maps=(_map,))
 _register("RC-v0", *_DIRECT, maps=(1, 2, 3, 4), raft_parts=False)
+for _size, _steps in (32, 64), (64, 120), (128, 240):
+    _register(
+        f"RCPlus-Hard{_size}-v0",
+        *_DIRECT,
+        size=_size,
+        river_step=_size * 3 // 16,
+        traps=_size**2 // 32,
+        stones=_size**2 // 8,
+        stones_per_width=0,
+        steps=_steps,
+    )
 _register(
     "RCPlus-Animat-v0", "rc_gym.envs.animat_env:AnimatEnv", "rc_gym.envs.animat_env:AnimatVectorEnv"
 )

@@ -10,7 +10,7 @@ def task_of(env_id: str) -> Task:
     """The task of a registered RC+ id. An id's choice of maps and of seat is no part of it.
 
     Args:
-        env_id: An id such as "RCPlus-Hard1-v0", or one of your own on an RC+ entry point.
+        env_id: An id such as "RCPlus-Hard32-v0", or one of your own on an RC+ entry point.
     """
     ours = {
         name: spec
