@@ -1,9 +1,10 @@
-"""Crossover, mutation and transcription, on rows of float32 weights."""
+"""Crossover, mutation and transcription, on contiguous rows of 16 or more float32 weights."""
 
 import numpy as np
 
 from evolution.kernels.numerics import log, normal, signed_uniform
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
+from rc_gym.kernels.jit.lanes import LANES, bits_above, load, store
 from rc_gym.kernels.jit.streams import below, uniform
 
 
@@ -54,16 +55,20 @@ def transcribe(genotype: Array, phenotype: Array, settings: Record, stream: Arra
 
 @inlined
 def copy_weights(source: Array, target: Array) -> None:
-    for gene in range(len(target)):
-        target[gene] = source[gene]
+    last = len(target) - LANES  # the last vector overlaps the one before
+    for start in range(0, last, LANES):
+        store(target, start, load(source, start))
+    store(target, last, load(source, last))
 
 
 @inlined
 def same_weights(one: Array, other: Array) -> bool:
-    different = False
-    for gene in range(len(one)):
-        different |= one[gene] != other[gene]
-    return not different
+    for start in range(0, len(one), LANES):
+        at = min(start, len(one) - LANES)
+        a, b = load(one, at), load(other, at)
+        if bits_above(a, b) | bits_above(b, a):
+            return False
+    return True
 
 
 @inlined

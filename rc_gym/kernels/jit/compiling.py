@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rc_gym.errors import InputError
 from rc_gym.kernels.jit.cache import KernelCache
+from rc_gym.kernels.jit.inner_functions import InnerFunction
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array: TypeAlias = NDArray[Any]
@@ -30,8 +31,8 @@ def kernel(function: Function) -> Function:
     """
     if numba.config.DISABLE_JIT:
         return _uncompiled(function, _refuse)
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
+    dispatcher = _Kernel(function, {}, {"nopython": True, "nogil": True, **_OPTIONS})
+    dispatcher._cache, dispatcher.inner = KernelCache(function), _inner(function)
     return cast(Function, dispatcher)
 
 
@@ -45,19 +46,18 @@ def subroutine(function: Function) -> Function:
     return _inner(function)
 
 
-class _InnerFunction(CPUDispatcher):  # type: ignore[misc]
-    """Compiled with no way in from Python, which saves time. Python runs its source instead."""
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Within another kernel, it stands for an inner function of the same source."""
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.py_func(*arguments, **keywords)
+    @property
+    def _numba_type_(self) -> Any:
+        return self.inner._numba_type_
 
 
 def _inner(function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return _uncompiled(function, function)
-    dispatcher = numba.njit(no_cpython_wrapper=True, **options, **_OPTIONS)(function)
-    dispatcher.__class__ = _InnerFunction
-    return cast(Function, dispatcher)
+    return cast(Function, InnerFunction(function, **options, **_OPTIONS))
 
 
 def _uncompiled(function: Function, call: Callable[..., Any]) -> Function:
