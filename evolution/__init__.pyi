@@ -24,3 +24,5 @@ from .tracing.findings import Trace as Trace
 from .tracing.tracing import trace as trace
 from .user_rules import random_below as random_below
 from .user_rules import random_uniform as random_uniform
+
+__version__: str

@@ -22,3 +22,5 @@ from .wrappers import NumericInfo as NumericInfo
 from .wrappers import ProgressReward as ProgressReward
 from .wrappers import VectorMapCurriculum as VectorMapCurriculum
 from .wrappers import VectorProgressReward as VectorProgressReward
+
+__version__: str

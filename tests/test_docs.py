@@ -68,3 +68,11 @@ def test_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{name(page)}: {path}#{anchor}")
     assert not broken
+
+
+def test_a_recipe_for_changing_the_model_has_at_most_15_lines():
+    recipes = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / "docs/changing.md").read_text(), re.M | re.S
+    )
+    assert len(recipes) >= 6
+    assert [recipe for recipe in recipes if recipe.count("\n") > 15] == []

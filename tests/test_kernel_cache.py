@@ -11,9 +11,9 @@ import sys
 import numba
 import numpy as np
 import pytest
-from numba.extending import is_jitted
 
 from rc_gym.kernels.jit import cache
+from rc_gym.kernels.jit.inner_functions import InnerFunction
 from rc_gym.kernels.world.rules import OUTCOMES, is_won
 
 MAIN = """
@@ -182,7 +182,7 @@ def test_python_can_call_every_inner_function():
         for package in map(importlib.import_module, ("rc_gym.kernels", "evolution.kernels"))
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
         for function in vars(importlib.import_module(module.name)).values()
-        if is_jitted(function) and function.targetoptions.get("no_cpython_wrapper")
+        if isinstance(function, InnerFunction)
     }
     assert len(inner) > 50
     for function in inner:

@@ -23,6 +23,7 @@ from evolution.study.store.summary import (
     AGREEMENTS,
     COLUMNS,
     COUNTS,
+    MAP_NUMBERS,
     RATES,
     TIMES,
     Row,
@@ -33,6 +34,9 @@ from evolution.study.store.summary import (
 )
 from rc_gym.errors import InputError
 from rc_gym.storage.settings import difference
+
+_OVERVIEW = "A study's populations, by the highest map achieved"
+_ROWS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class Run:
         return _read_whole_lines(self.folder / "timings.csv", None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
     """The populations of one or more folders, each once."""
 
@@ -83,6 +87,21 @@ class Study:
         """How many populations of each condition are finished."""
         counts = Counter(self.summary["condition"])
         return {name: counts[name] for name in self.conditions}
+
+    def overview(self) -> pd.DataFrame:
+        """For each condition, its populations, and how many have each map as their highest."""
+        names, highest = list(self.conditions), range(len(MAP_NUMBERS) + 1)
+        counts = pd.crosstab(self.summary["condition"], self.summary["highest_map"])
+        counts = counts.reindex(index=names, columns=highest, fill_value=0)
+        counts.columns = pd.Index(["no map", *(f"map {number}" for number in MAP_NUMBERS)])
+        sizes = pd.DataFrame({"finished": self.finished, "planned": self.planned})
+        return sizes.loc[names].join(counts)
+
+    def __repr__(self) -> str:
+        return f"{_OVERVIEW}\n{self.overview().to_string(max_rows=_ROWS_SHOWN)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{_OVERVIEW}</p>{self.overview().to_html(max_rows=_ROWS_SHOWN)}"
 
 
 @dataclass
