@@ -19,6 +19,7 @@ from evolution.tracing.origins import Case, Origin
 from evolution.tracing.spells import Link, Passing, Spell, Watcher, new_log
 
 _SAMPLED_BIRTHS = 2000
+_FEWEST_SPELLS = 40
 _SPELLS_TO_DOUBLE = 6
 """Early spells are short, since much happens in them."""
 
@@ -72,10 +73,11 @@ class Descent:
         self._earlier = population.state()
 
         size, log = population.config.population_size, new_log(population, tournaments)
+        longest = tournaments // _FEWEST_SPELLS
         self._follow(Spell(population, 0, log, judge), population)
         while (now := population.tournaments) < tournaments:
             goal = min(mark for mark in (*marks, tournaments) if mark > now)
-            length = min(max(size, now // _SPELLS_TO_DOUBLE), goal - now)
+            length = min(max(size, min(now // _SPELLS_TO_DOUBLE, longest)), goal - now)
             self._follow(Spell(population, length, log, judge, watch), population)
 
     def _follow(self, spell: Spell, population: Population) -> None:

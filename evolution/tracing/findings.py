@@ -136,7 +136,7 @@ class Trace(Findings):
     def stages(self) -> pd.DataFrame:
         """The success of all that went into the first animat and each source, a row for each."""
         origins = [each for each in (self.first, *(s.origin for s in self.sources)) if each]
-        table = pd.DataFrame.from_dict({each.id: each.success for each in origins}, "index")
+        table = pd.DataFrame.from_dict({each.id: each.stages() for each in origins}, "index")
         return table.rename_axis("animat")
 
     def __repr__(self) -> str:
@@ -186,9 +186,9 @@ class Trace(Findings):
             told = [f"{opening} the first."] if origin is self.first else _told(origin, opening)
             paragraphs[-1] += [*told, *[way] * bool(lessons + inheritances)]
         shares = [
-            words.format(share)
-            for words, share in zip(_PASSING, self.passing["share"], strict=False)
-            if pd.notna(share)
+            words.format(share, int(children))
+            for words, (children, _, share) in zip(_PASSING, self.passing.to_numpy(), strict=False)
+            if children
         ]
         return [*paragraphs, [*shares, checked]]
 
@@ -203,8 +203,8 @@ class Trace(Findings):
 
 _WHO = ("winner", "winner's genes", "mate", "mate's genes", "teacher", "genes", "phenotype")
 _PASSING = (
-    "If the winning parent has it, {:.0%} of children have it before any lesson.",
-    "If the teacher has it, a lesson gives it to {:.0%} of the pupils that lacked it.",
+    "If the winning parent has it, {:.0%} of {:,} children have it before any lesson.",
+    "If the teacher has it, a lesson gives it to {:.0%} of {:,} pupils that lacked it.",
 )
 
 

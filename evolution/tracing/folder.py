@@ -1,5 +1,6 @@
 """A trace's folder."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,9 @@ _TRACE = Work("trace.toml", 1)
 
 def check_folder(folder: Path, conditions: Mapping[str, RunSettings]) -> None:
     """Refuse a folder that holds anything but a trace of the same work."""
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):  # said now, not after the replay
+        raise InputError(f"{nearest} is not a folder that can be written to; choose another --out")
     if _TRACE.holds(folder):
         match _TRACE.read(folder):
             case {"of": dict(stored)} if stored.keys() == conditions.keys():

@@ -85,6 +85,15 @@ class Origin:
         changed, changes = int(np.sum(old != new)), _enough(old, new, judge)
         return cls(case.id, born, case.kin, success, made_by, cause, changed, changes, case.weights)
 
+    def stages(self) -> dict[str, float]:
+        """`success`, without the lesson if there was none."""
+        untaught = self.kin and np.array_equal(
+            self.weights["lesson"], self.weights["transcription"]
+        )
+        return {
+            name: it for name, it in self.success.items() if not (untaught and name == "lesson")
+        }
+
 
 def _verdict(success: dict[str, float], sham: bool) -> tuple[str, str, str, str]:
     """What made it, as a word and a sentence, and the entries before and after that."""

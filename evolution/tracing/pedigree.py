@@ -38,7 +38,7 @@ def _row(animat: int, spell: Spell, size: int) -> dict[str, Any]:
         row["winner"], row["mate"], teacher = spell.kin(animat)
         row["teacher"] = None if teacher == NOBODY else teacher
         row["had_it_untaught"] = spell.passing(animat).before_lesson
-        if (row["has_it"] or row["genes_have_it"]) and (link := spell.link(animat)):
+        if link := spell.link(animat):
             row["got_it_from"], row["got_it_by"] = link.source, "lesson" if link.taught else "genes"
     return row
 

@@ -41,6 +41,13 @@ class Tracing(Options):
     """Local processes, for a study. Default: one for each core."""
 
 
+class _Unsaved(Display):
+    """One replay keeps no checkpoint, so at a stop it must not promise to go on."""
+
+    def note(self, line: str) -> None:
+        pass
+
+
 def trace(
     source: str | Path | Population,
     map: int | None = None,
@@ -65,7 +72,7 @@ def trace(
         workers: Local processes, for a study. By default, one for each core.
         quiet: Show no progress.
     """
-    asked, display = Tracing(map=map, window=window, workers=workers), Display(quiet)
+    asked = Tracing(map=map, window=window, workers=workers)
     rules = Rules(teacher_rule=teacher_rule, lesson_rule=lesson_rule)
     if isinstance(source, Population):
         settings = RunSettings(**source.config.model_dump())
@@ -76,7 +83,7 @@ def trace(
         out = out or folder / TRACE_FOLDER
         if (folder / STUDY_FILE).is_file():
             count = asked.workers or loky.cpu_count()
-            return trace_study(folder, Path(out), asked.map, rules, count, display)
+            return trace_study(folder, Path(out), asked.map, rules, count, Display(quiet))
         name, index, settings, row = _read_run(folder)
         with blaming(folder):
             rules.check_used([settings])
@@ -86,7 +93,7 @@ def trace(
         check_folder(Path(out), {name: settings})
     with blaming(label):
         replay.judge(asked.map)
-        with display.bar(replay.tournaments, 0) as bar:
+        with _Unsaved(quiet).bar(replay.tournaments, 0) as bar:
             found = replay.trace(asked.map, asked.window, lambda now: bar.update(now - bar.n))
     if out:
         with claiming(out := Path(out)):

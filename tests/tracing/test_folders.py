@@ -161,6 +161,7 @@ def test_bad_input_is_named_and_other_work_is_left_alone(run, study, tmp_path):
         ([tmp_path / "absent"], "no such folder"),
         ([run / "config.toml"], "not the folder of a run"),
         ([run, "--map", "6"], "map cannot be"),
+        ([run, "--out", run / "config.toml/trace"], "not a folder that can be written to"),
         ([run, "--out", study], "holds other work"),
         ([run, "--out", tmp_path / "taken"], "holds the trace of other work"),
         ([study / "none/0007"], "no such population"),
