@@ -16,7 +16,7 @@ from evolution.population import Population
 from evolution.study.store.saved import State
 from evolution.tracing.judging import HAS, WHOLE, Judge
 from evolution.tracing.origins import Case, Origin
-from evolution.tracing.spells import Link, Passing, Spell, Watcher, new_log
+from evolution.tracing.spells import Forebears, Link, Passing, Spell, Watcher, new_log
 
 _SAMPLED_BIRTHS = 2000
 _FEWEST_SPELLS = 40
@@ -70,6 +70,7 @@ class Descent:
         self.best_of_the_rest = 0.0
         """Until there is a first, the firm success of the best of each spell's glances."""
         self._lines: dict[int, Line | None] = {}
+        self._forebears: Forebears = {}
         self._earlier = population.state()
 
         size, log = population.config.population_size, new_log(population, tournaments)
@@ -78,13 +79,15 @@ class Descent:
         while (now := population.tournaments) < tournaments:
             goal = min(mark for mark in (*marks, tournaments) if mark > now)
             length = min(max(size, min(now // _SPELLS_TO_DOUBLE, longest)), goal - now)
-            self._follow(Spell(population, length, log, judge, watch), population)
+            self._follow(Spell(population, length, log, judge, watch, self._forebears), population)
 
     def _follow(self, spell: Spell, population: Population) -> None:
         living = population.ids.tolist()
         if self.first is None:
             self._search(spell)
-        self._lines = {animat: self._line(animat, spell) for animat in living}
+        self._forebears = spell.forebears(living) if self.first else {}
+        needed = [*living, *(link.source for link in self._forebears.values())]
+        self._lines = {animat: self._line(animat, spell) for animat in needed}
         shown = [animat for animat in living if spell.shown(animat) == WHOLE]
         self.heirs = [line for animat in shown if (line := self._lines[animat])]
         in_genes = sum(spell.in_genes(animat) == WHOLE for animat in living)
@@ -122,7 +125,8 @@ class Descent:
         for heir, link in reversed(steps):
             if line and link:
                 source, lessons, inheritances = line
-                line = Line(source, lessons + link.taught, inheritances + (not link.taught))
+                taught, count = link.taught, link.gap + 1
+                line = Line(source, lessons + count * taught, inheritances + count * (not taught))
             elif spell.shown(heir) == WHOLE and (found := self._as_source(heir, spell)):
                 line = Line(found)
             self._lines[heir] = line

@@ -39,7 +39,7 @@ def draw(
     passing: pd.DataFrame,
 ) -> Figure:
     figure = Figure(figsize=(PAGE_INCHES, 6.2), layout="constrained")
-    heading = f"Under {config.strategy}, the skill of winning map {map_number} arose in animat {origin.id}."
+    heading = f"Under {config.strategy}, winning map {map_number} arose in animat {origin.id}."
     lines = [*textwrap.wrap(heading, 105), *textwrap.wrap(origin.cause, 105)]
     figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=8.5)
     grid = figure.add_gridspec(2, 1, height_ratios=[1.2, 1])

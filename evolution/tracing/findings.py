@@ -184,6 +184,11 @@ class Trace(Findings):
             way = f"Steps down to one of them: {lessons:,} by a lesson, {inheritances:,} by genes."
             opening = f"{heirs} of them got it from"
             told = [f"{opening} the first."] if origin is self.first else _told(origin, opening)
+            if origin is self.main is not self.first and origin.tournament:
+                others = int(self.counts["animats"].loc[: origin.tournament - 1].iloc[-1])
+                told.append(
+                    f"Just before its birth, {others or 'no'} other{'s' * (others != 1)} had it."
+                )
             paragraphs[-1] += [*told, *[way] * bool(lessons + inheritances)]
         shares = [
             words.format(share, int(children))

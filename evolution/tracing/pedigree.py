@@ -22,7 +22,8 @@ def pedigree(population: Population, begin: int, end: int, judge: Judge) -> pd.D
     spell = Spell(population, 0, log, judge)
     rows = {animat: _row(animat, spell, size) for animat in sorted(population.ids.tolist())}
     while left := end - population.tournaments:
-        spell = Spell(population, left, log, judge)
+        forebears = spell.forebears(population.ids.tolist())
+        spell = Spell(population, left, log, judge, forebears=forebears)
         for child, replaced in zip(spell.children, spell.births["replaced"].tolist(), strict=True):
             rows[child] = _row(child, spell, size)
             rows[replaced]["destruction_time"] = rows[child]["origin_time"]

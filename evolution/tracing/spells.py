@@ -1,6 +1,6 @@
 """A spell of a population's life, with the weights of everyone who lived in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ Watcher = Callable[[np.void | None], None]
 """Hears of each stretch of tournaments, with the record at its end if one was due."""
 
 _LOG_BYTES = 64 << 20
+_LONGEST_GAP = 3
+"""The most animats in a row without the behaviour that a line of descent can pass through."""
 
 
 class Link(NamedTuple):
@@ -21,6 +23,12 @@ class Link(NamedTuple):
     source: int
     taught: bool
     """Whether by a lesson. If not, by its genes."""
+    gap: int = 0
+    """The animats between the two, which lacked it."""
+
+
+Forebears = dict[tuple[int, bool], Link]
+"""For some animats, the nearest that has it among their teachers, or among their ancestors."""
 
 
 class Passing(NamedTuple):
@@ -48,7 +56,9 @@ class Spell:
         log: BirthLog,
         judge: Judge,
         watch: Watcher = lambda _: None,
+        forebears: Forebears | None = None,
     ) -> None:
+        self._forebears = forebears or {}
         self._judge, self._config = judge, population.config
         self.state = population.state()
         """The population as it began."""
@@ -109,7 +119,39 @@ class Spell:
             shown = self.shown(teacher)
             if (min(learned, shown), shown) > best:
                 link = Link(teacher, taught=True)
-        return link
+        return link or self._link_over_gap(child)
+
+    def _link_over_gap(self, child: int) -> Link | None:
+        """A broken copy can be mended in the next birth, and that is no new discovery."""
+        if WHOLE not in (self.shown(child), self._judge.grade(self.stages(child)[MUTATION])):
+            return None
+        learned = self._judge.grade(self.stages(child)[TRANSCRIPTION]) != WHOLE
+        return self._above(child, learned, _LONGEST_GAP) or self._above(
+            child, not learned, _LONGEST_GAP
+        )
+
+    def _above(self, animat: int, taught: bool, gap: int) -> Link | None:
+        """The nearest of its teachers, or else of its ancestors' genotypes, that has it."""
+        if animat not in self.children:
+            link = self._forebears.get((animat, taught))
+            return link if link and link.gap <= gap else None
+        winner, mate, teacher = self.kin(animat)
+        givers = [teacher] * (teacher != NOBODY) if taught else [winner, mate]
+        for giver in givers:
+            if (self.shown if taught else self.in_genes)(giver) == WHOLE:
+                return Link(giver, taught)
+        links = [link for each in givers if gap and (link := self._above(each, taught, gap - 1))]
+        nearest = min(links, key=lambda link: link.gap, default=None)
+        return nearest and nearest._replace(gap=nearest.gap + 1)
+
+    def forebears(self, living: Iterable[int]) -> Forebears:
+        """What the next spell must know to follow a line through those that lack the behaviour."""
+        return {
+            (animat, taught): link
+            for animat in living
+            for taught, grade in ((True, self.shown), (False, self.in_genes))
+            if grade(animat) != WHOLE and (link := self._above(animat, taught, _LONGEST_GAP - 1))
+        }
 
     def passing(self, child: int) -> Passing:
         winner, _, teacher = self.kin(child)

@@ -1,6 +1,8 @@
 """Tracing the populations of a study, several at once."""
 
+import os
 import signal
+import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import as_completed
 from contextlib import closing
@@ -12,6 +14,7 @@ import pandas as pd
 
 from evolution.analysis.origins import origins_table, read_origins
 from evolution.study.run.display import Display
+from evolution.study.run.workers import in_background
 from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import STUDY_FILE, RunSettings, run_path
 from evolution.study.store.settings_files import read_conditions
@@ -23,7 +26,7 @@ from rc_gym.storage.files import blaming
 from rc_gym.storage.folders import claiming
 
 _IDLE_SECONDS = 10
-"""After which a worker ends, as it must if the command was killed."""
+"""After which a worker ends, as it must on Windows if the command was killed."""
 
 
 class _Job(NamedTuple):
@@ -96,10 +99,8 @@ def _done(
     if workers <= 1:
         yield from ((job, _trace(job)) for job in jobs)
         return
-    # Ctrl-C reaches every process of a terminal, and this one alone is to answer it.
-    deaf = signal.SIGINT, signal.SIG_IGN
     pool = loky.ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=deaf
+        workers, timeout=_IDLE_SECONDS, initializer=_obey, initargs=(os.getpid(),)
     )
     try:
         futures = {pool.submit(_trace, job): job for job in jobs}
@@ -109,6 +110,18 @@ def _done(
         raise ChildProcessError("a worker's process died; the same command goes on") from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _obey(parent: int) -> None:
+    """A worker leaves Ctrl-C to the process that started it, and ends when that is gone."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent or os.name != "posix":
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    in_background(end_with_parent)
 
 
 def _trace(job: _Job) -> Row | InputError:

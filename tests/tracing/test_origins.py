@@ -1,9 +1,13 @@
 """A raft is put in by a known stage, or arises in a real run, and the trace must say where."""
 
+import copy
+
 import numpy as np
 import pytest
 
 from evolution import Animat, Config, Population, load_agent, random_uniform, trace
+from evolution.tracing import spells
+from evolution.tracing.descent import Descent
 from evolution.tracing.judging import NONE, WHOLE, Judge
 from evolution.tracing.replays import Replay
 from rc_gym import InputError
@@ -78,6 +82,21 @@ def test_a_raft_put_in_by_a_lesson(inheritance):
         assert found.heirs == 20 and found.sources[0].inheritances > 10
     else:
         assert not found.counts["genotypes"].any()
+
+
+def test_a_broken_copy_that_is_mended_is_no_new_source(monkeypatch):
+    population = Population(Config(strategy="none", mutation_rate=0.01, seed=82, variety=False))
+    population.run(44_500)
+
+    def sources():
+        again, judge = copy.deepcopy(population), Judge(population.config, 5)
+        descent = Descent(again, 47_000, judge, lambda _: None, [])
+        return descent.first.case.id, {line.source.case.id for line in descent.heirs}
+
+    first, found = sources()
+    assert found == {first}
+    monkeypatch.setattr(spells, "_LONGEST_GAP", 0)
+    assert len(sources()[1]) > 1
 
 
 def test_a_raft_put_together_by_crossover():
