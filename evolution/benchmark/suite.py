@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from evolution.benchmark import agents, changes, commands, envs, tournaments, tracing
+from evolution.benchmark import agents, changes, commands, envs, scores, tournaments, tracing
 from evolution.benchmark.timing import Bench, Timing
 from rc_gym.errors import InputError
 from rc_gym.options import Options
@@ -19,6 +19,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Timing]]] = {
     "trace": tracing.tracing,
     "animats": agents.animats,
     "evaluation": agents.evaluation,
+    "score": scores.scores,
     "steps": envs.steps,
     "frames": envs.frames,
     "training": envs.training,
