@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from evolution.agents import CHAMPION_FILE, SCRIPTED, load_agents, locate
+from evolution.anatomy import Anatomy
 from evolution.animat import Animat
 from evolution.config import Config
+from evolution.searching import folders as searches
 from evolution.study.reading import Run, Study, read_study
 from evolution.study.store.fingerprint import fingerprinted
 from evolution.study.store.run_settings import (
@@ -122,9 +124,24 @@ def _evolved_alone(_: Agent, folder: Path) -> Background:
     return _evolved(run, settings, settings.seed, strategy_name(settings.strategy))
 
 
+def _searched(_: Agent, folder: Path) -> Background:
+    settings, curve = searches.read_settings(folder), searches.read_curve(folder)
+    shown = {"patience", *Anatomy.model_fields}
+    unusual = [f"{name}={value}" for name, value in settings.unusual().items() if name in shown]
+    return Background(
+        ", ".join([settings.summary, *unusual]),
+        settings.seed,
+        settings.aids,
+        curve,
+        pool=settings.method,
+        settings=(settings.model, int(curve["genomes"][-1])),
+    )
+
+
 FOLDER_KINDS: dict[tuple[str, ...], Callable[[Agent, Path], Background]] = {
     (WEIGHTS_FILE, CURVE_FILE): _trained,
     (CHAMPION_FILE, RUN_FILE): _evolved_alone,
+    (CHAMPION_FILE, searches.SETTINGS_FILE, searches.CURVE_FILE): _searched,
 }
 """By the files that mark a kind of folder, how to read the background of its agent."""
 
