@@ -10,10 +10,15 @@ from .champion import choose_champion as choose_champion
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .config import Config as Config
+from .explaining import Explanation as Explanation
+from .explaining import explain as explain
 from .lesson_rules import LessonRule as LessonRule
 from .lesson_rules import add_outer as add_outer
 from .lesson_rules import dot as dot
 from .population import Population as Population
+from .scoring import Scores as Scores
+from .scoring import score as score
+from .searching import search as search
 from .study import evolve as evolve
 from .study import load_population as load_population
 from .study import run_study as run_study

@@ -24,14 +24,15 @@ SHIPPED = {
 }
 """The folders of the agents that come with the package. Each has the command that made it."""
 DEFAULT_AGENT = "raft" if "raft" in SHIPPED else "ppo"
-GREEDY = ":greedy"
+GREEDY, GENOTYPE = ":greedy", ":genotype"
 CHAMPION_FILE = "champion.json"
 
 _NAMES = ", ".join([*SHIPPED, *SCRIPTED])
 AGENT_HELP = (
     f"A run's folder, an animat's file, a trained RL folder, your own as file.py:Name, "
     f"or: {_NAMES}. "
-    f"Add {GREEDY} to an RL agent for its likeliest actions."
+    f"Add {GREEDY} to an RL agent for its likeliest actions, "
+    f"or {GENOTYPE} to a run for its champion's genes alone."
 )
 
 
@@ -41,7 +42,8 @@ def load_agent(spec: str | Path) -> Agent:
     Args:
         spec: A scripted or shipped agent's name, a run's folder, an animat's file, a trained RL
             folder, or `file.py:Name`, which runs that file. Add `:greedy` to an RL agent for its
-            likeliest actions. Write `./random` for a folder named as a scripted agent is.
+            likeliest actions, or `:genotype` to a run for the animat that its champion's genes
+            alone would make. Write `./random` for a folder named as a scripted agent is.
     """
     agents = load_agents(spec)
     if len(agents) > 1:
@@ -65,6 +67,8 @@ def load_agents(spec: str | Path) -> list[Agent]:
 def _load_stored(spec: str | Path) -> Agent:
     if isinstance(spec, str) and spec.lower() in SCRIPTED:
         return SCRIPTED[spec.lower()]()
+    if str(spec).lower().endswith(GENOTYPE):
+        return _genotype_of(str(spec)[: -len(GENOTYPE)])
     path, greedy = locate(spec), str(spec).endswith(GREEDY)
     if (path / WEIGHTS_FILE).is_file():
         return TrainedAgent.load(path, greedy=greedy)
@@ -92,6 +96,22 @@ def _load_stored(spec: str | Path) -> Agent:
         in_study = re.fullmatch(r"\d{4}", folder.name)
         animat.name = f"{folder.parent.name}-{folder.name}" if in_study else folder.name
     return animat
+
+
+def _genotype_of(run: str) -> Animat:
+    from evolution.study.store.saved import CHECKPOINT_FILE, read_saved
+
+    champion, path = _load_stored(run), locate(run)
+    checkpoint = (path.parent if path.is_file() else path) / CHECKPOINT_FILE
+    if not isinstance(champion, Animat) or not checkpoint.is_file():
+        raise InputError(f"{run}: has no genotype, which only a run's {CHECKPOINT_FILE} keeps")
+    _, state = read_saved(checkpoint)
+    for genes, weights in zip(state["genotypes"], state["phenotypes"], strict=False):
+        if weights.tolist() == champion.weights.tolist():
+            animat = Animat(genes, task=champion.task, **champion.anatomy.anatomy_settings())
+            animat.name = champion.name + GENOTYPE
+            return animat
+    raise InputError(f"{run}: the run has gone on since this animat lived; finish it first")
 
 
 def _is_a_saved_model(path: Path) -> bool:

@@ -19,7 +19,7 @@ _WON, _LOST = "#1b8a6b", "#c8553d"
 _COLUMN, _LEFT, _RIGHT, _NARROWEST = 2.25, 0.8, 1.0, 6
 
 
-class _InlineFigure(Figure):
+class InlineFigure(Figure):
     """Jupyter shows a plain `Figure` only once pyplot has been used."""
 
     def _repr_png_(self) -> bytes:
@@ -32,7 +32,7 @@ def heat_maps(evaluation: Any) -> Figure:
     """Draw an `Evaluation`: a column for each map, on one log scale of visits per play."""
     task, maps = evaluation.task, len(evaluation.visits)
     width = max(_LEFT + maps * _COLUMN + _RIGHT, _NARROWEST)
-    figure = _InlineFigure(figsize=(width, 4.9), dpi=110)
+    figure = InlineFigure(figsize=(width, 4.9), dpi=110)
     left = (width - maps * _COLUMN + _LEFT - _RIGHT) / 2 / width
     margins = {"left": left, "right": left + maps * _COLUMN / width, "top": 0.82, "bottom": 0.06}
     grid = figure.add_gridspec(2, maps, height_ratios=(2, 1), wspace=0.1, hspace=0.1, **margins)

@@ -5,6 +5,7 @@ import os
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 from render.gif import write_gif
+from render.icons import icon
 from render.panel import Frame, Panel, with_hints
 from render.scene import Heat, Mood, Scene, Thing
 from render.window import CLOSE, Window
@@ -18,6 +19,7 @@ __all__ = [
     "Scene",
     "Thing",
     "Window",
+    "icon",
     "with_hints",
     "write_gif",
 ]

@@ -12,8 +12,11 @@ COMMANDS = {
     "watch": "watch one agent, or two side by side",
     "play": "play by keyboard",
     "evaluate": "measure an agent on unseen layouts",
+    "explain": "say what an animat has learned, or where two differ",
     "train": "train an RL baseline",
     "compare": "compare agents on the same unseen courses",
+    "search": "search for an animat by MAP-Elites or by chance",
+    "scoreboard": "race every method on every rung of the ladder",
     "benchmark": "time every interface",
 }
 
