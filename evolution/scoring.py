@@ -136,9 +136,12 @@ def score(
     blocks: SimpleQueue[tuple[slice, slice]] = SimpleQueue()
     for block in _blocks(*shape, task):
         blocks.put(block)
+    threads = max(
+        1, min(asked.workers if asked.workers > 0 else os.cpu_count() or 1, blocks.qsize())
+    )
     given_up = Event()
 
-    def play_blocks() -> None:
+    def play_blocks(_: int) -> None:
         arena = body.new_arena(task)
         while not given_up.is_set():
             try:
@@ -149,15 +152,22 @@ def score(
             results = scores.maps_completed[block], scores.plays[block]
             score_animats(arena, floats, numbers[some], asked.every_map, *results)
 
-    threads = min(asked.workers if asked.workers > 0 else os.cpu_count() or 1, blocks.qsize())
-    with ThreadPoolExecutor(max(threads, 1)) as pool:
+    def check_values(thread: int) -> None:
+        first, end = (len(rows) * share // threads for share in (thread, thread + 1))
+        low, high = float(rows[first:end].min(initial=0)), float(rows[first:end].max(initial=0))
+        if not -LARGEST_WEIGHT <= low <= high <= LARGEST_WEIGHT:
+            for index in range(first, end):
+                body.checked_weights(rows[index], f"the weights of row {index}")
+
+    with ThreadPoolExecutor(threads) as pool:
         try:
-            helpers = [pool.submit(play_blocks) for _ in range(threads - 1)]
-            play_blocks()
+            # Checking the weights takes a tenth as long as one course, so that is shared too.
+            for work in check_values, play_blocks:
+                helpers = pool.map(work, range(1, threads))
+                work(0)
+                list(helpers)
         finally:
             given_up.set()
-    for helper in helpers:
-        helper.result()
     return scores
 
 
@@ -183,14 +193,6 @@ def _checked_rows(weights: ArrayLike, body: Anatomy, courses: int) -> NDArray[An
             f"{len(rows):,} animats times {courses:,} courses is above the limit of "
             f"{MAX_COURSES_IN_ALL:,}; score them in parts"
         )
-    if (
-        not -LARGEST_WEIGHT
-        <= float(rows.min(initial=0))
-        <= float(rows.max(initial=0))
-        <= LARGEST_WEIGHT
-    ):
-        for index, row in enumerate(rows):
-            body.checked_weights(row, f"the weights of row {index}")
     return rows
 
 

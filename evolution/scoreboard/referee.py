@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from evolution.animat import Animat
+from evolution.scoring import score
 from rc_gym.agent import Agent
 from rc_gym.evaluation import evaluate
 from rc_gym.task import Task
@@ -30,6 +32,13 @@ class Result(NamedTuple):
     maps_completed: float
 
 
+def mean_maps(agent: Agent, courses: int, task: Task, first_course: int = 0) -> float:
+    if isinstance(agent, Animat):  # the same result, without the maps after a loss
+        anatomy = agent.anatomy.anatomy_settings()
+        return float(score([agent.weights], courses, task, first_course, **anatomy).fitness[0])
+    return float(evaluate(agent, courses, task, first_course).maps_completed.mean())
+
+
 class Referee:
     """Its clock runs from its making, and stands still while it checks."""
 
@@ -47,7 +56,7 @@ class Referee:
             least = steps + _LEAST_PLAYS_BETWEEN * self._task.steps
             self._next_check = max(steps * _GROWTH, least)
             if agent := self._pick(held(), at_any_level=is_last):
-                maps = float(evaluate(agent, JUDGED_COURSES, self._task).maps_completed.mean())
+                maps = mean_maps(agent, JUDGED_COURSES, self._task)
                 self.result = Result(maps >= GOAL, steps, self._spent, maps)
         self._since = time.thread_time()
         return not (is_last or self.result.reached)
@@ -57,8 +66,7 @@ class Referee:
         # A lone agent is not dropped for its luck on the first few courses.
         for places, courses, hope in _ROUNDS[len(agents) == 1 :]:
             means = {
-                agent: evaluate(agent, courses, self._task, first).maps_completed.mean()
-                for agent in agents[:places]
+                agent: mean_maps(agent, courses, self._task, first) for agent in agents[:places]
             }
             agents, first = sorted(means, key=lambda agent: -means[agent]), first + courses
             if means[agents[0]] < hope and not at_any_level:

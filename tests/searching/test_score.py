@@ -83,6 +83,7 @@ def test_ctrl_c_stops_every_thread(monkeypatch):
         ([FORAGER, FORAGER[1:]], {}, "equal length"),
         ([["1"] * 308], {}, "array of numbers"),
         ([FORAGER, FORAGER * np.nan], {}, "row 1 must lie between"),
+        ([*RANDOM, FORAGER - np.inf], {"courses": 500, "workers": 4}, "row 30 must lie between"),
         (np.full((1, 308), 1e39), {}, "row 0 must lie between"),
         (RANDOM, {"courses": 1_000_000}, "above the limit of 10,000,000"),
         (RANDOM, {"courses": 0}, "courses cannot be 0"),

@@ -15,15 +15,15 @@ from rc_gym import InputError, Task, evaluate
 
 
 def test_checking_is_not_charged_and_the_judge_s_courses_pick_nobody(monkeypatch):
-    clock, plays = [0.0], []
+    clock, plays, mean_maps = [0.0], [], referee.mean_maps
 
     def slow(agent, courses, task, first_course=0):
         clock[0] += 1000
         plays.append((agent, first_course))
-        return evaluate(agent, courses, task, first_course)
+        return mean_maps(agent, courses, task, first_course)
 
     monkeypatch.setattr(referee.time, "thread_time", lambda: clock[0])
-    monkeypatch.setattr(referee, "evaluate", slow)
+    monkeypatch.setattr(referee, "mean_maps", slow)
     raft, weak = load_agent("raft"), [Animat(FORAGER), Animat(BRIDGE_BUILDER)]
     judge = referee.Referee(Task(), seconds=10)
     for nth in itertools.count(1):
