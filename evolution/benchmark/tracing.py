@@ -22,12 +22,13 @@ def tracing(bench: Bench) -> Iterator[Timing]:
 
     for name, (config, map_number) in _RUNS.items():
         population = _run(config, count := bench.scaled(100_000))
-        short = bench.scaled(10_000)
-        logged, plain = (
-            cpu_trial(functools.partial(_go_on, population, short, method), short)
-            for method in ("births", "records")
-        )
-        yield bench.time(f"births(), {name}", "tournament", logged, ("run()", plain))
+        if population.highest_map == map_number:
+            short = bench.scaled(10_000)
+            logged, plain = (
+                cpu_trial(functools.partial(_go_on, population, short, method), short)
+                for method in ("births", "records")
+            )
+            yield bench.time(f"births(), {name}", "tournament", logged, ("run()", plain))
         yield bench.time(
             f"trace, {name}",
             "tournament",
