@@ -48,12 +48,16 @@ def write_study(folder, conditions):
     for name, condition in conditions.items():
         history = made_up_history(condition, rng).to_csv(index=False, float_format="%.9g")
         for index in condition.indices:
-            run, highest = run_path(folder, name, index), index % 6
+            run, highest = run_path(folder, name, index), min(index % 6, condition.map_count)
             run.mkdir(parents=True)
             (run / "history.csv").write_text(history)
             weights = FORAGER if highest < 2 else BRIDGE_BUILDER if highest < 5 else RAFT_BUILDER
-            Animat(weights).save(run / "champion.json")
+            Animat(weights, task=condition.task).save(run / "champion.json")
             seed = population_seed(condition.seed, name, index)
-            rows.append(made_up_row(name, index, highest, condition.tournaments, seed=seed))
+            row = made_up_row(name, index, highest, condition.tournaments, seed=seed)
+            if 0 < (stop := condition.stop_at_map) <= highest:
+                row = made_up_row(name, index, stop, condition.tournaments, seed=seed)
+                row["tournaments"] = row[f"achieved_{stop}"] + 100
+            rows.append(row)
     write_rows(folder / SUMMARY_FILE, rows)
     return folder

@@ -28,7 +28,7 @@ def best_champion(group: Group, runs: Sequence[Run], problems: list[str]) -> Cha
     A line is added to `problems` for each better one that could not be read.
     """
     saved = {run.index: run for run in runs if run.condition == group.name}
-    success = group.rows.set_index("index")[per_map("champion")]
+    success = group.rows.set_index("index")[per_map("champion")[: group.last_map]]
     maps_expected = success.cumprod(axis=1).sum(axis=1)
     for index in maps_expected.sort_values(ascending=False, kind="stable").index:
         if index not in saved or not (saved[index].folder / "champion.json").is_file():
@@ -41,6 +41,6 @@ def best_champion(group: Group, runs: Sequence[Run], problems: list[str]) -> Cha
         animat.name = group.name
         with TemporaryDirectory() as folder:
             gif = Path(folder) / "champion.gif"
-            watch([animat], out=gif)
+            watch([animat], out=gif, maps=group.maps if group.stopped.any() else None)
             return Champion(group.name, index, success.loc[index].tolist(), gif.read_bytes())
     return None

@@ -13,6 +13,7 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rc_gym.options import brief
 from rc_gym.storage.files import Table, read_text, replacing
 from rc_gym.storage.folders import Work, claiming
 from rc_gym.storage.held_files import once_free
@@ -68,7 +69,7 @@ class Page:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        templates.filters |= {"number": _number, "p_value": _p_value}
+        templates.filters |= {"number": _number, "p_value": _p_value, "brief": brief}
         templates.tests["known"] = pd.notna
         templates.globals |= {"tables": self._tables, "files": self._files, "embed": self._embed}
         page = templates.get_template("report.html").render(version=version("rc-gym"), **facts)

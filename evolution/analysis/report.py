@@ -10,7 +10,7 @@ import pandas as pd
 from evolution.analysis import tables
 from evolution.analysis.champions import best_champion
 from evolution.analysis.figures import culture, outcomes, sweeps, variety
-from evolution.analysis.groups import Group, gather
+from evolution.analysis.groups import Group, furthest_map, gather
 from evolution.analysis.history import COLLAPSED_RATIO
 from evolution.analysis.origins import gather_origins, origins_table
 from evolution.analysis.page import Page
@@ -54,14 +54,15 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
     recorded = [group for group in groups if group.histories]
     varied = [group for group in groups if group.curves("genotype_variety")]
     swept = sweeps.find_sweeps(finished)
+    tested = _comparable(finished)
 
     page.add_table("conditions", _conditions_table(study, groups))
     with styled():
         if finished:
             _add_outcomes(page, finished)
             _add_culture(page, finished)
-        if len(finished) > 1:
-            _add_tests(page, finished)
+        if tested:
+            _add_tests(page, tested)
         for option, series in swept.items():
             page.add_table(f"sweep-{option}", sweeps.sweep_table(option, series))
             page.add_figure(f"sweep-{option}", sweeps.sweep_figure(option, series))
@@ -80,11 +81,14 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
         **counts,
         problems=problems,
         champions=champions,
-        swept=list(swept),
+        groups=groups,
+        last_map=furthest_map(finished or groups),
+        tested=tested,
+        swept={option: series[0][0].last_map for option, series in swept.items()},
         varied=[group.name for group in varied],
         variety_histories=sum(len(group.curves("genotype_variety")) for group in varied),
         bare=[group.name for group in groups if not group.settings],
-        lengths=sorted(set(study.summary["tournaments"])),
+        lengths=sorted({length for group in finished for length in group.lengths}),
         published_length=tables.PUBLISHED_TOURNAMENTS,
         records_to_achieve=RECORDS_TO_ACHIEVE,
         permutations=PERMUTATIONS,
@@ -95,13 +99,23 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
     return Report(path, problems=problems, **counts)
 
 
+def _comparable(groups: Sequence[Group]) -> list[Group]:
+    """The conditions to test against each other, up to the last map that two of them have."""
+    if len(groups) < 2:
+        return []
+    last = sorted(group.last_map for group in groups)[-2]
+    return [group.up_to(last) for group in groups if last in group.maps]
+
+
 def _conditions_table(study: Study, groups: Sequence[Group]) -> pd.DataFrame:
     return pd.DataFrame(
         {"condition": group.name, "finished": len(group.rows), "planned": study.planned[group.name]}
         | {"histories": len(group.histories)}
         | _described(group)
-        | mean(group.rows["highest_map"]).within(0, 5).columns("highest_map")
-        | {"achieved_map_5": group.achieving(5)[0]}
+        | mean(group.rows["highest_map"]).within(0, group.last_map).columns("highest_map")
+        | {"achieved_map_5": group.achieving(5)[0] if 5 in group.maps else None}
+        | {"last_map": group.last_map, "achieved_last_map": group.achieving(group.last_map)[0]}
+        | {"stopped": group.stopped.sum(), "control": group.strategy if group.is_control else ""}
         for group in groups
     )
 
@@ -111,9 +125,8 @@ def _described(group: Group) -> dict[str, Any]:
     settings = group.settings
     if not settings:
         return {"tournaments": group.rows["tournaments"].max(), "settings": "not known"}
-    changed = settings.config.model_dump(exclude_defaults=True, exclude={"strategy", "seed"})
     parts = [settings.strategy] * (strategy_name(settings.strategy) != group.name)
-    parts += [f"{name}={value}".lower() for name, value in changed.items()]
+    parts += [f"{name}={value}" for name, value in settings.changes().items()]
     parts += ["from a saved population"] * bool(settings.starts)
     return {"tournaments": settings.tournaments, "settings": ", ".join(parts)}
 
@@ -134,15 +147,19 @@ def _add_outcomes(page: Page, groups: Sequence[Group]) -> None:
 
 
 def _add_tests(page: Page, groups: Sequence[Group]) -> None:
+    last = furthest_map(groups)
     ours, published = tables.highest_counts(groups), tables.published_counts()
     families = {f"all {len(groups)} conditions": ours}
-    strategies = [name for name in ours if name in PUBLISHED_STRATEGIES]
+    strategies = [
+        g.name for g in groups if g.name in PUBLISHED_STRATEGIES and tables.is_published(g)
+    ]
     if 1 < len(strategies) < len(groups):
         families[f"the {len(strategies)} published strategies, as run here"] = ours[strategies]
-    page.add_table("tests", tables.independence_table(families | {"published table": published}))
-    page.add_table("pairs", tables.rate_pairs(ours))
-    page.add_table("pairs-published", tables.rate_pairs(published))
-    page.add_table("pairs-timing", tables.timing_pairs(groups))
+    families["published table"] = published
+    page.add_table("tests", tables.independence_table(families, last))
+    page.add_table("pairs", tables.rate_pairs(ours, last))
+    page.add_table("pairs-published", tables.rate_pairs(published, last))
+    page.add_table("pairs-timing", tables.timing_pairs(groups, last))
 
 
 def _add_culture(page: Page, groups: Sequence[Group]) -> None:
@@ -151,7 +168,8 @@ def _add_culture(page: Page, groups: Sequence[Group]) -> None:
             table = culture.success_table(members)
             page.add_table(name, table)
             page.add_figure(name, culture.success_figure(members, table))
-    page.add_figure("bridge-and-raft", culture.skill_figure(groups))
+    if furthest_map(groups) > 1:
+        page.add_figure("bridge-and-raft", culture.skill_figure(groups))
     agreement = culture.agreement_table(groups)
     if len(agreement):
         page.add_table("agreement", agreement)

@@ -53,6 +53,8 @@ class Fit(NamedTuple):
 
 def rate(successes: int, trials: int) -> Estimate:
     """A proportion with Wilson's interval."""
+    if not trials:
+        return Estimate()
     low, high = stats.binomtest(int(successes), int(trials)).proportion_ci(method="wilson")
     return Estimate(float(successes / trials), float(low), float(high))
 

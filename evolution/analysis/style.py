@@ -2,7 +2,7 @@
 
 import itertools
 import math
-import textwrap
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, cast
@@ -21,6 +21,9 @@ from evolution.study.store.summary import MAP_NUMBERS
 
 PAGE_INCHES = 7.2
 INK = "#222222"
+_TITLE_LETTERS = 78
+"""About so many fit across a page."""
+_MOST_LINES = 6
 
 Style = dict[str, Any]
 """Keywords for a line, a marker or a bar."""
@@ -108,16 +111,38 @@ def panels(
     return figure, axes
 
 
+def condition_panels(
+    names: Sequence[str], columns: int, height: float
+) -> tuple[Figure, list[Axes]]:
+    """Panels with shared axes, in fewer columns if a word of their titles needs the room."""
+    longest = max(len(word) for name in names for word in _words(name))
+    columns = min(columns, _TITLE_LETTERS // longest)
+    lines = max(label(name, _TITLE_LETTERS // columns).count("\n") for name in names)
+    return panels(len(names), columns, height + 0.14 * lines, shared=True)
+
+
 def label(name: str, width: int = 26) -> str:
-    """A condition's name on at most four lines."""
-    pieces = name.replace("+", " +") if len(name) > width else name
-    return textwrap.fill(pieces, width, max_lines=4, placeholder="…")
+    """A name on a few lines, which break only between words and at `+`, `=` and `,`."""
+    lines: list[str] = []
+    for word in _words(name):
+        if lines and len(lines[-1] + word) <= width:
+            lines[-1] += word
+        else:
+            lines.append(word)
+    return "\n".join(map(str.strip, lines[:_MOST_LINES])) + "…" * (len(lines) > _MOST_LINES)
+
+
+def _words(name: str) -> list[str]:
+    return [
+        word if len(word) <= _TITLE_LETTERS else word[: _TITLE_LETTERS - 1] + "…"
+        for word in re.split(r"(?<=.)(?=\+)|(?<=[=, ])(?=\S)", name)
+    ]
 
 
 def entitle(panel: Axes, name: str, populations: int) -> None:
     """Head a condition's panel with its name and its number of populations."""
     columns = cast(SubplotSpec, panel.get_subplotspec()).get_gridspec().ncols
-    panel.set_title(f"{label(name, 78 // columns)}\nn = {populations}")
+    panel.set_title(f"{label(name, _TITLE_LETTERS // columns)}\nn = {populations}")
 
 
 def legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
@@ -154,6 +179,6 @@ def percent(share: float, _position: float) -> str:
     return f"{round(share * 100, 6):zg}%"
 
 
-def show_maps(panel: Axes) -> None:
+def show_maps(panel: Axes, last_map: int = MAP_NUMBERS[-1]) -> None:
     """Give the horizontal axis a place for each map."""
-    panel.set(xticks=MAP_NUMBERS, xlim=(MAP_NUMBERS[0] - 0.5, MAP_NUMBERS[-1] + 0.5))
+    panel.set(xticks=MAP_NUMBERS[:last_map], xlim=(0.5, last_map + 0.5))

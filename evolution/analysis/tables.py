@@ -17,7 +17,6 @@ from evolution.analysis import statistics
 from evolution.analysis.groups import Group
 from evolution.analysis.statistics import Estimate, mean, rate, rate_difference
 from evolution.config import PUBLISHED_STRATEGIES
-from evolution.study.store.summary import MAP_NUMBERS
 
 HIGHEST = range(6)
 """The values of a population's highest map. 0 is none."""
@@ -36,9 +35,23 @@ def published_counts() -> pd.DataFrame:
 
 
 def highest_counts(groups: Sequence[Group]) -> pd.DataFrame:
-    """The same table for a study's conditions."""
-    counts = {g.name: np.bincount(g.rows["highest_map"], minlength=len(HIGHEST)) for g in groups}
-    return pd.DataFrame(counts)
+    """The same table for a study's conditions. It is NaN after a condition's last map."""
+    counts = {
+        g.name: pd.Series(np.bincount(g.rows["highest_map"], minlength=g.last_map + 1))
+        for g in groups
+    }
+    return pd.DataFrame(counts, index=HIGHEST)
+
+
+def _up_to(counts: pd.DataFrame, last_map: int) -> pd.DataFrame:
+    """The columns of a table of counts that go as far as a map, with later maps counted as it."""
+    known = counts.loc[:, counts.iloc[last_map].notna()]
+    return known.groupby(np.minimum(HIGHEST, last_map)).sum().astype(int)
+
+
+def is_published(group: Group) -> bool:
+    """Whether the published table has numbers for a condition's strategy and task."""
+    return group.strategy in PUBLISHED_STRATEGIES and group.has_published_task
 
 
 def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.DataFrame:
@@ -49,18 +62,20 @@ def achievement_table(groups: Sequence[Group], as_highest: bool = False) -> pd.D
         return int(counts[number] if as_highest else counts[number:].sum()), int(counts.sum())
 
     rows = []
-    for group, number in itertools.product(groups, HIGHEST if as_highest else MAP_NUMBERS):
-        found = share(ours[group.name], number)
-        theirs = difference = Estimate()
-        if group.strategy in published:
-            known = share(published[group.strategy], number)
-            theirs, difference = rate(*known), rate_difference(found, known)
-        rows.append(
-            {"condition": group.name, "map": number, "count": found[0], "populations": found[1]}
-            | rate(*found).columns("share")
-            | theirs.columns("published")
-            | difference.columns("difference")
-        )
+    for group in groups:
+        comparable = _up_to(published, group.last_map)
+        for number in [0] * as_highest + list(group.maps):
+            found = share(ours[group.name], number)
+            theirs = difference = Estimate()
+            if is_published(group):
+                known = share(comparable[group.strategy], number)
+                theirs, difference = rate(*known), rate_difference(found, known)
+            rows.append(
+                {"condition": group.name, "map": number, "count": found[0], "populations": found[1]}
+                | rate(*found).columns("share")
+                | theirs.columns("published")
+                | difference.columns("difference")
+            )
     return pd.DataFrame(rows)
 
 
@@ -97,16 +112,16 @@ def misfit(
 def misfit_table(groups: Sequence[Group], draws: int = statistics.FIT_DRAWS) -> pd.DataFrame:
     """The `misfit` of each condition with a published strategy, then of each set of all five.
 
-    Where several conditions share a strategy, a set is five whose other settings are the same.
+    A set is five whose other settings and rules are the same. A condition is left out if its task
+    is not the published one, or if it stops before map 4.
     """
-    known = [g for g in groups if g.strategy in PUBLISHED_STRATEGIES and len(g.rows)]
+    known = [g for g in groups if is_published(g) and g.last_map >= FITTED_MAPS[-1] and len(g.rows)]
     alike = defaultdict(list)
     for group in known:
-        alike[_other_settings(group)].append(group)
-    candidates = [known] if len(known) == len(PUBLISHED_STRATEGIES) else alike.values()
+        alike[repr(group.design() | {"strategy": None})].append(group)
     fives = [
         members
-        for members in candidates
+        for members in alike.values()
         if sorted(g.strategy for g in members) == sorted(PUBLISHED_STRATEGIES)
     ]
     return pd.DataFrame(
@@ -117,17 +132,15 @@ def misfit_table(groups: Sequence[Group], draws: int = statistics.FIT_DRAWS) -> 
     )
 
 
-def _other_settings(group: Group) -> str:
-    if not group.settings:
-        return ""
-    config = group.settings.config.model_dump(exclude={"strategy", "seed"})
-    return repr((config, group.settings.tournaments, group.settings.starts))
+def each_map(groups: Sequence[Group]) -> list[tuple[Group, int]]:
+    """Each condition with each of its maps."""
+    return [(group, number) for group in groups for number in group.maps]
 
 
 def timing_table(groups: Sequence[Group]) -> pd.DataFrame:
     """When maps were achieved: the earliest and mean time of those that did, and the median."""
     rows = []
-    for group, number in itertools.product(groups, MAP_NUMBERS):
+    for group, number in each_map(groups):
         times, ends = group.arrivals(number)
         curve = statistics.kaplan_meier(times, ends)
         rows.append(
@@ -143,19 +156,20 @@ def kaplan_meier_table(groups: Sequence[Group]) -> pd.DataFrame:
     """The points of each condition's Kaplan-Meier curve for each map."""
     curves = {
         (group.name, number): statistics.kaplan_meier(*group.arrivals(number))
-        for group, number in itertools.product(groups, MAP_NUMBERS)
+        for group, number in each_map(groups)
     }
     return pd.concat(curves, names=["condition", "map"]).reset_index(level=[0, 1])
 
 
-def independence_table(counts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def independence_table(counts: Mapping[str, pd.DataFrame], map_number: int = 5) -> pd.DataFrame:
     """The source's tests across conditions, for each of several tables of highest maps."""
     rows = []
-    for among, table in counts.items():
+    for among, whole in counts.items():
+        table = _up_to(whole, map_number)
         questions = {
-            "map 5 or not": [table.iloc[-1], table.iloc[:-1].sum()],
-            "highest map, 1 to 5": table.iloc[1:],
-            "highest map, 0 to 5": table,
+            f"map {map_number} or not": [table.iloc[-1], table.iloc[:-1].sum()],
+            f"highest map, 1 to {map_number}": table.iloc[1:],
+            f"highest map, 0 to {map_number}": table,
         }
         for question, cells in questions.items():
             test = statistics.independence(np.array(cells))
@@ -165,7 +179,7 @@ def independence_table(counts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def rate_pairs(counts: pd.DataFrame, map_number: int = 5) -> pd.DataFrame:
     """Whether two conditions achieve a map equally often, for each pair in a table of counts."""
-    rates = {name: (column[map_number:].sum(), column.sum()) for name, column in counts.items()}
+    rates = {name: (it.iloc[-1], it.sum()) for name, it in _up_to(counts, map_number).items()}
     return _corrected(
         (
             {"first": first, "second": second}
@@ -185,6 +199,7 @@ def timing_pairs(groups: Sequence[Group], map_number: int = 5) -> pd.DataFrame:
             | {"arrivals": a.achieving(map_number)[0] + b.achieving(map_number)[0]}
             | {"p_log_rank": statistics.log_rank(a.arrivals(map_number), b.arrivals(map_number))}
             for a, b in itertools.combinations(groups, 2)
+            if map_number <= min(a.last_map, b.last_map)
         ),
         "p_log_rank",
     )

@@ -76,8 +76,12 @@ def test_sets_of_five_come_from_the_settings_and_not_the_names():
         return table["condition"][table["strategy"] == "all five"].tolist()
 
     assert fives(groups) == ["1a, 1b, 1c, 1d, 1e", "2a, 2b, 2c, 2d, 2e"]
-    assert fives(groups[1:6]) == ["1b, 1c, 1d, 1e, 2a"]
-    assert fives(groups[:4]) == []
+    assert fives(groups[1:6]) == fives(groups[:4]) == []
+    ruled = [
+        group(f"own-{strategy}", strategy, lesson_rule=strategy, lesson_rule_digest="12ab")
+        for strategy in PUBLISHED_STRATEGIES
+    ]
+    assert fives(groups[:5] + ruled) == ["1a, 1b, 1c, 1d, 1e", ", ".join(g.name for g in ruled)]
 
 
 def simulated_fits(ours, theirs, populations, studies=400):

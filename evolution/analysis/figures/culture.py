@@ -1,6 +1,5 @@
 """Genes or culture: final populations played as phenotypes and as bare genotypes."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,12 +8,13 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from evolution.analysis.figures.outcomes import draw_estimates
-from evolution.analysis.groups import Group
+from evolution.analysis.figures.outcomes import draw_estimates, mark_later_maps
+from evolution.analysis.groups import Group, furthest_map
 from evolution.analysis.statistics import mean
 from evolution.analysis.style import (
     INK,
     Style,
+    condition_panels,
     entitle,
     key,
     label,
@@ -24,7 +24,7 @@ from evolution.analysis.style import (
     show_maps,
     show_percent,
 )
-from evolution.study.store.summary import MAP_NUMBERS
+from evolution.analysis.tables import each_map
 
 _BRIDGE_MAPS = (2, 3, 4)
 
@@ -42,7 +42,7 @@ def success_table(groups: Sequence[Group]) -> pd.DataFrame:
     is phenotypes minus genotypes, taken within each population.
     """
     rows = []
-    for group, number in itertools.product(groups, MAP_NUMBERS):
+    for group, number in each_map(groups):
         stems = {
             "champion": "champion",
             "phenotypes": "population",
@@ -74,7 +74,7 @@ def agreement_table(groups: Sequence[Group]) -> pd.DataFrame:
 
 def success_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
     """A `success_table` as pairs of bars, split into wins by raft and on foot."""
-    figure, axes = panels(len(groups), columns=4, height=1.8, shared=True)
+    figure, axes = condition_panels([group.name for group in groups], columns=4, height=1.8)
     for group, panel in zip(groups, axes, strict=True):
         rows = table[table["condition"] == group.name]
         colour = group.look.colour
@@ -87,8 +87,9 @@ def success_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
             panel.bar(places, by_raft, 0.38, fill=False, hatch="//////", ec=hatching, linewidth=0)
             draw_estimates(panel, places, rows, players, color=INK, linestyle="none")
         entitle(panel, group.name, len(group.rows))
+        mark_later_maps(panel, group, furthest_map(groups))
     show_percent(axes[0])
-    show_maps(axes[0])
+    show_maps(axes[0], furthest_map(groups))
     figure.supxlabel("Map")
     figure.supylabel("Unseen layouts won")
     entries = {
@@ -107,13 +108,17 @@ def skill_figure(groups: Sequence[Group]) -> Figure:
         wins = [rows[f"{stem}_{n}"] - rows[f"{stem}_raft_{n}"] for n in _BRIDGE_MAPS]
         return pd.concat(wins, axis=1).mean(axis=1)
 
-    figure, (bridge, raft) = panels(2, height=3.2)
+    last = furthest_map(groups)
+    bridged = "map 2" if last == 2 else f"maps 2 to {min(last, _BRIDGE_MAPS[-1])}"
+    titles = [f"Won by bridge, {bridged}"] + ["Won by raft, map 5"] * (last == 5)
+    figure, axes = panels(len(titles), height=3.2)
     for group in groups:
         rows = group.rows
         dots: Style = group.look.point() | {"alpha": 0.7, "markeredgewidth": 0}
-        bridge.plot(by_bridge(rows, "genotype"), by_bridge(rows, "population"), **dots)
-        raft.plot(rows["genotype_raft_5"], rows["population_raft_5"], **dots)
-    for panel, title in (bridge, "Won by bridge, maps 2 to 4"), (raft, "Won by raft, map 5"):
+        axes[0].plot(by_bridge(rows, "genotype"), by_bridge(rows, "population"), **dots)
+        if group.last_map == 5:
+            axes[1].plot(rows["genotype_raft_5"], rows["population_raft_5"], **dots)
+    for panel, title in zip(axes, titles, strict=True):
         panel.plot([0, 1], [0, 1], color="#bbbbbb", linewidth=0.8, zorder=1)
         panel.set(title=title, xlabel="As bare genotypes", ylabel="As phenotypes")
         show_percent(panel)

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from evolution.analysis.curves import MEAN_DASHES, run_figure, show_fitness
-from evolution.analysis.groups import Group
+from evolution.analysis.groups import Group, furthest_map
 from evolution.analysis.style import (
     INK,
+    condition_panels,
     entitle,
     key,
     legend,
@@ -32,7 +33,7 @@ MOST_BANDS = 3
 
 def achievement_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
     """An `achievement_table`, with a panel for each condition."""
-    figure, axes = panels(len(groups), columns=5, height=1.7, shared=True)
+    figure, axes = condition_panels([group.name for group in groups], columns=5, height=1.7)
     hollow = {"marker": "o", "markerfacecolor": "white", "linestyle": "none"}
     for group, panel in zip(groups, axes, strict=True):
         rows = table[table["condition"] == group.name]
@@ -40,8 +41,9 @@ def achievement_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
         draw_estimates(panel, rows["map"] - apart, rows, "share", **group.look.point())
         draw_estimates(panel, rows["map"] + apart, rows, "published", color="#777777", **hollow)
         entitle(panel, group.name, len(group.rows))
+        mark_later_maps(panel, group, furthest_map(groups))
     show_percent(axes[0])
-    show_maps(axes[0])
+    show_maps(axes[0], furthest_map(groups))
     figure.supxlabel("Map")
     figure.supylabel("Populations that achieved it")
     if table["published"].notna().any():
@@ -66,8 +68,8 @@ def timing_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
     average.set(ylabel="Tournaments", ylim=(0, end if table["mean"].isna().all() else None))
     for panel, title in (earliest, "Earliest"), (average, "Mean of those that got there"):
         panel.set(title=title, xlabel="Map achieved")
-        show_maps(panel)
-        for border in MAP_NUMBERS[:-1]:
+        show_maps(panel, furthest_map(groups))
+        for border in range(1, furthest_map(groups)):
             panel.axvline(border + 0.5, color="#e6e6e6", linewidth=0.5)
     legend(figure, {group.name: key(**group.look.point()) for group in groups})
     return figure
@@ -75,9 +77,9 @@ def timing_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
 
 def kaplan_meier_figure(groups: Sequence[Group], table: pd.DataFrame) -> Figure:
     """A `kaplan_meier_table`, with a panel for each map."""
-    figure, axes = panels(len(MAP_NUMBERS), shared=True)
-    for number, panel in zip(MAP_NUMBERS, axes, strict=True):
-        for group in groups:
+    figure, axes = panels(furthest_map(groups), shared=True)
+    for number, panel in enumerate(axes, 1):
+        for group in (group for group in groups if number in group.maps):
             rows = table[(table["condition"] == group.name) & (table["map"] == number)]
             times = [0, *rows["tournament"], group.rows["tournaments"].max()]
             share, low, high = (
@@ -102,7 +104,7 @@ def fitness_figure(groups: Sequence[Group]) -> Figure:
     """Best and mean fitness, averaged over populations, with a panel for each condition."""
     if len(groups) == len(groups[0].histories) == 1:
         return run_figure(groups[0])
-    figure, axes = panels(len(groups), columns=4, height=1.8, shared=True)
+    figure, axes = condition_panels([group.name for group in groups], columns=4, height=1.8)
     for group, panel in zip(groups, axes, strict=True):
         colour = group.look.colour
         for column, dashes in ("best_fitness", "-"), ("mean_fitness", MEAN_DASHES):
@@ -116,13 +118,21 @@ def fitness_figure(groups: Sequence[Group]) -> Figure:
             panel.fill_between(values.index, low, high, facecolor=colour, alpha=0.18)
             panel.plot(centre, color=colour, linestyle=dashes, marker="o" * (len(centre) == 1))
         entitle(panel, group.name, len(group.histories))
-    show_fitness(axes[0])
+    show_fitness(axes[0], groups)
     figure.supxlabel("Tournaments")
     figure.supylabel("Fitness (maps completed)")
     band = Patch(facecolor=INK, alpha=0.18)
     lines = {"best animat": key(), "population's mean": key(linestyle=MEAN_DASHES)}
     legend(figure, {**lines, "95% interval": band})
     return figure
+
+
+def mark_later_maps(panel: Axes, group: Group, furthest: int) -> None:
+    """Grey out the maps that a condition lacks, so that they do not look failed."""
+    if group.last_map < furthest:
+        panel.axvspan(group.last_map + 0.5, furthest + 0.5, color="#f0f0f0", linewidth=0)
+        middle = (group.last_map + 1 + furthest) / 2
+        panel.text(middle, 0.5, "not run", color="#666666", ha="center", va="center", rotation=90)
 
 
 def side_by_side(count: int) -> np.ndarray:

@@ -8,70 +8,120 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evolution.analysis.figures.outcomes import draw_estimates, side_by_side
-from evolution.analysis.groups import Group
+from evolution.analysis.groups import RULES, Group
 from evolution.analysis.statistics import mean, rate
-from evolution.analysis.style import key, legend, panels, show_percent
-from evolution.config import Config
+from evolution.analysis.style import key, label, legend, looks_of, panels, show_percent
+from evolution.study.store.rules import BUILT_IN
 from evolution.study.store.summary import per_map
+from rc_gym.options import brief
 
-_SETTINGS = [*(name for name in Config.model_fields if name != "seed"), "tournaments"]
-_OUTCOMES = {
-    "highest_map": "Highest map achieved (mean)",
-    "map_5": "Populations that achieved map 5",
-    "success": "Plays won, over the five maps",
-}
+Series = Sequence[Group]
+"""Conditions that differ in one setting alone."""
+
+_NOT_SWEPT = ("strategy", "from_digests")
+_UNORDERED = (*RULES, "layouts", "seasons")
+"""Their values keep the study's order."""
+_LONGEST_TICK = 14
 
 
 def find_sweeps(groups: Sequence[Group]) -> dict[str, list[list[Group]]]:
-    """For each option, the series of two or more conditions that differ in it alone."""
+    """For each option, the series of two or more conditions that differ in it alone.
+
+    A default that follows the option, as `mutation_rate` follows `hidden`, may do so or be held.
+    A sweep goes only as far as the last map that all its conditions have.
+    """
+    known = [group for group in groups if group.settings]
+    designs = [[group.design(following) for group in known] for following in (False, True)]
     sweeps = {}
-    for option in _SETTINGS:
-        series: dict[tuple[Any, ...], list[Group]] = defaultdict(list)
-        for group in groups:
-            if settings := group.settings:
-                others = (getattr(settings, name) for name in _SETTINGS if name != option)
-                series[(*others, settings.from_digests)].append(group)
-        varied = [
-            sorted(members, key=lambda group: getattr(group.settings, option))
-            for members in series.values()
-            if len({getattr(group.settings, option) for group in members}) > 1
-        ]
-        if varied and option != "strategy":
-            sweeps[option] = varied
+    for option in designs[0][0] if known else ():
+        values = [design[option] for design in designs[0]]
+        alike = defaultdict(set)
+        for way, each_design in enumerate(designs):
+            for place, design in enumerate(each_design):
+                alike[way, repr(design | {option: None})].add(place)
+        varied = {frozenset(it) for it in alike.values() if len({repr(values[i]) for i in it}) > 1}
+        series = sorted(sorted(it) for it in varied if not any(it < other for other in varied))
+        if series and option not in _NOT_SWEPT:
+            if option not in _UNORDERED:
+                series = [sorted(places, key=values.__getitem__) for places in series]
+            last = min(known[place].last_map for places in series for place in places)
+            sweeps[option] = [[known[place].up_to(last) for place in places] for places in series]
     return sweeps
 
 
-def sweep_table(option: str, series: Sequence[Sequence[Group]]) -> pd.DataFrame:
+def _values(option: str, groups: Sequence[Group]) -> list[Any]:
+    """Each condition's value, as a cell of a table. Rules that share a name add their digests."""
+    values = [group.design()[option] for group in groups]
+    if option not in RULES:
+        return [brief(value) if isinstance(value, tuple) else value for value in values]
+    names: dict[str, str] = {}
+    for digest, group in zip(values, groups, strict=True):
+        # A file may have any name, and a spreadsheet would run a cell that starts with these.
+        name = getattr(group.settings, option).lstrip("=+-@ \t\r\n") or digest[:6] or BUILT_IN
+        names.setdefault(digest, f"{name} {digest[:6]}" if name in names.values() else name)
+    return [names[digest] for digest in values]
+
+
+def series_names(option: str, series: Sequence[Series]) -> list[str]:
+    """For each series, its strategy and the settings that tell it from the others."""
+    firsts = [members[0] for members in series]
+    designs = [group.design(following=True) for group in firsts]
+    names = [[design["strategy"]] for design in designs]
+    for other in designs[0]:
+        if other not in (option, *_NOT_SWEPT) and len({repr(it[other]) for it in designs}) > 1:
+            for name, value in zip(names, _values(other, firsts), strict=True):
+                name.append(f"{other}={brief(value)}")
+    joined = ["+".join(name) for name in names]
+    return [
+        name if joined.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(joined, 1)
+    ]
+
+
+def sweep_table(option: str, series: Sequence[Series]) -> pd.DataFrame:
     """Three outcomes for each condition of an option's series."""
+    numbered = [(number, group) for number, members in enumerate(series, 1) for group in members]
+    values = _values(option, [group for _, group in numbered])
     return pd.DataFrame(
-        {"condition": group.name, "series": number, "value": getattr(group.settings, option)}
-        | {"populations": len(group.rows)}
-        | mean(group.rows["highest_map"]).within(0, 5).columns("highest_map")
-        | rate(*group.achieving(5)).columns("map_5")
+        {"condition": group.name, "series": number, "value": value, "populations": len(group.rows)}
+        | mean(group.rows["highest_map"]).within(0, group.last_map).columns("highest_map")
+        | rate(*group.achieving(group.last_map)).columns(f"map_{group.last_map}")
         | mean(group.rows[per_map("population")].mean(axis=1)).within(0, 1).columns("success")
-        for number, members in enumerate(series, 1)
-        for group in members
+        for (number, group), value in zip(numbered, values, strict=True)
     )
 
 
-def sweep_figure(option: str, series: Sequence[Sequence[Group]]) -> Figure:
-    """The outcomes against the option's values, which are set out evenly, in order."""
-    table = sweep_table(option, series)
-    values = sorted(set(table["value"]))
-    names = [f"{value:g}" if type(value) is float else str(value).lower() for value in values]
-    crowded = sum(len(name) + 2 for name in names) > 30
-    figure, axes = panels(len(_OUTCOMES), height=2.5)
-    for (outcome, title), panel in zip(_OUTCOMES.items(), axes, strict=True):
-        for members, shift in zip(series, side_by_side(len(series)), strict=True):
-            rows = table.set_index("condition").loc[[group.name for group in members]]
-            places = rows["value"].map(values.index) + shift
-            panel.plot(places, rows[outcome], color="#bbbbbb", linewidth=0.8, zorder=1)
-            for group in members:
-                one = [group.name]
-                draw_estimates(panel, places[one], rows.loc[one], outcome, **group.look.point())
-        panel.set_xticks(range(len(values)), names, rotation=90 * crowded)
-        panel.set(xlabel=option, ylabel=title, xlim=(-0.5, len(values) - 0.5), ylim=(-0.15, 5.15))
-        if outcome != "highest_map":
-            show_percent(panel)
-    legend(figure, {g.name: key(**g.look.point()) for members in series for g in members})
+def sweep_figure(option: str, series: Sequence[Series]) -> Figure:
+    """The outcomes against the option's values, which are set out evenly, with a line a series."""
+    table, last = sweep_table(option, series), series[0][0].last_map
+    values = list(dict.fromkeys(table["value"].tolist()))
+    if option not in _UNORDERED:
+        values.sort()
+    outcomes = {
+        "highest_map": "Highest map achieved (mean)",
+        f"map_{last}": f"Populations that achieved map {last}",
+        "success": "Plays won" + f", over maps 1 to {last}" * (last > 1),
+    }
+    ticks = [f"{value:g}" if type(value) is float else brief(value) for value in values]
+    notes = []
+    if max(map(len, ticks)) > _LONGEST_TICK:
+        notes = [label(f"{number}: {tick}", 120) for number, tick in enumerate(ticks, 1)]
+        ticks = [str(number) for number in range(1, len(ticks) + 1)]
+    crowded = (max(map(len, ticks)) + 1) * len(ticks) > 32
+    below = "\n".join([option, *notes])
+    figure, axes = panels(len(outcomes), height=2.5 + 0.14 * below.count("\n"))
+    looks = looks_of(series_names(option, series))
+    for (outcome, title), panel in zip(outcomes.items(), axes, strict=True):
+        each_series = zip(
+            table.groupby("series"), looks.values(), side_by_side(len(series)), strict=True
+        )
+        for (_, rows), look, shift in each_series:
+            places = rows["value"].map(values.index) + shift / 2
+            draw_estimates(panel, places, rows, outcome, **look.point() | look.line())
+        panel.set_xticks(range(len(values)), ticks, rotation=90 * crowded)
+        panel.set(ylabel=title, xlim=(-0.5, len(values) - 0.5))
+    axes[0].set(ylim=(-0.03 * last, 1.03 * last), yticks=range(last + 1))
+    for panel in axes[1:]:
+        show_percent(panel)
+    figure.supxlabel(below)
+    legend(figure, {name: key(**look.point() | look.line()) for name, look in looks.items()})
     return figure
