@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from evolution.study.run.scoring import CHAMPION_COURSES
-from evolution.study.store.run_settings import SUMMARY_FILE
-from evolution.study.store.settings_files import read_run_settings
+from evolution.study.store.run_settings import STUDY_FILE, SUMMARY_FILE
+from evolution.study.store.settings_files import read_conditions, read_run_settings
 from evolution.study.store.summary import MAP_NUMBERS, per_map, read_summary
 
 
@@ -37,9 +37,10 @@ def study_results(folder: Path) -> str:
     counts: dict[str, Counter[int]] = defaultdict(Counter)
     for row in read_summary(folder / SUMMARY_FILE):
         counts[row["condition"]][row["highest_map"]] += 1
-    table = {
-        name: [str(count[number]) for number in (0, *MAP_NUMBERS)] for name, count in counts.items()
-    }
+    table = {}
+    for name, condition in read_conditions(folder / STUDY_FILE).items():
+        last = condition.stop_at_map or condition.map_count
+        table[name] = [str(counts[name][n] or (0 if n <= last else "-")) for n in (0, *MAP_NUMBERS)]
     return _aligned({"highest map achieved:": ["none", *map(str, MAP_NUMBERS)]} | table)
 
 

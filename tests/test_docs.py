@@ -31,8 +31,10 @@ def examples(page):
             continue
         for line in block.replace("\\\n", " ").splitlines():
             if line.startswith("rcplus ") and not any(word in line for word in LONG):
-                words = [sys.executable, "-m", *shlex.split(shrunk(line), comments=True)]
-                program.append(f"import subprocess; subprocess.run({words!r}, check=True)")
+                words = shlex.split(shrunk(line), comments=True)
+                # In this one process, since starting another takes longer than most commands.
+                program.append(f"import sys, rcplus.__main__; sys.argv = {words!r}")
+                program.append("rcplus.__main__.main()")
     return "\n".join(program)
 
 

@@ -1,15 +1,13 @@
 """Running the scoreboard in a folder, which keeps each run as soon as it ends."""
 
-import os
-import signal
-from collections.abc import Iterator
-from concurrent.futures import as_completed
+from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+import loky
 import pandas as pd
-from loky import BrokenProcessPool, ProcessPoolExecutor
 from pydantic import Field, model_validator
 from tqdm import tqdm
 
@@ -27,6 +25,7 @@ from evolution.scoreboard.tables import (
     write_csv,
 )
 from evolution.study.run.display import Display
+from evolution.study.run.workers import LocalProcesses
 from evolution.study.store.fingerprint import fingerprint
 from evolution.study.store.run_settings import RunSettings
 from rc_gym.envs.ids import task_of
@@ -41,7 +40,6 @@ from rc_gym.storage.settings import as_stored, check_model, check_same, write_ta
 FORMAT = 1
 _BOARD = Work("scoreboard.toml", FORMAT)
 _EXTRAS = {"search": "ribs", "rl": "stable_baselines3"}
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 class Board(Options):
@@ -109,8 +107,12 @@ def run_scoreboard(
             display.say(
                 f"{len(left)} runs to do: at most {hours:.2g} core-hours, and the checking."
             )
-            with tqdm(total=len(entries), initial=done, unit="run", disable=quiet) as bar:
-                for entry, result in _results(left, board.seconds, crew.workers or os.cpu_count()):
+            # Never in this process, whose libraries may use several threads.
+            with (
+                closing(LocalProcesses(crew.workers or loky.cpu_count())) as hired,
+                tqdm(total=len(entries), initial=done, unit="run", disable=quiet) as bar,
+            ):
+                for entry, result in hired.results(partial(_race, seconds=board.seconds), left):
                     runs[entry] = result
                     with unless_held():
                         write_csv(folder / RUNS_FILE, as_frame(runs))
@@ -146,26 +148,5 @@ def _fingerprint() -> str:
     return digest(list(word.encode()) for word in words)
 
 
-def _results(
-    entries: list[Entry], seconds: float, workers: int | None
-) -> Iterator[tuple[Entry, Result]]:
-    # Ctrl-C reaches the workers too, but it is for this process to end them.
-    pool = ProcessPoolExecutor(
-        min(workers or 1, len(entries)),
-        timeout=10,  # idle seconds, so that none outlives a killed command for long
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-        # loky would take the import of PyTorch for a leak, and start the worker again.
-        env=_ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"},
-    )
-    try:
-        futures = {
-            pool.submit(race, entry.method, task_of(entry.env), entry.seed, seconds): entry
-            for entry in entries
-        }
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-    except BrokenProcessPool:
-        raise ChildProcessError("a worker's process died") from None
-    finally:
-        pool.shutdown(kill_workers=True)
+def _race(entry: Entry, seconds: float) -> Result:
+    return race(entry.method, task_of(entry.env), entry.seed, seconds)

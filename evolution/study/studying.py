@@ -6,15 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import loky
-
 from evolution.study.run.display import Display
 from evolution.study.run.driver import CHECKPOINT_SECONDS, Driver, Pace
 from evolution.study.run.estimating import SCORING_COST, span, time_tournaments, warm_up
 from evolution.study.run.ledger import Ledger
 from evolution.study.run.run_folder import RunFolder
 from evolution.study.run.slices import Slice
-from evolution.study.run.workers import LocalProcesses, ThisProcess, Workers
+from evolution.study.run.workers import Workers, local_workers
 from evolution.study.store.planning import Starts, plan_study, with_start
 from evolution.study.store.rules import GivenRules, Rules
 from rc_gym.errors import InputError
@@ -85,8 +83,7 @@ def run_study(
 
 def _hire(pace: Pace, scheduler: "str | Client | None") -> Workers:
     if scheduler is None:
-        count = pace.workers or loky.cpu_count()
-        return ThisProcess() if count == 1 else LocalProcesses(count)
+        return local_workers(pace.workers)
     try:
         from evolution.study.run.cluster import Cluster
     except ModuleNotFoundError:

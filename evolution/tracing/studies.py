@@ -1,20 +1,14 @@
 """Tracing the populations of a study, several at once."""
 
-import os
-import signal
-import time
-from collections.abc import Generator, Sequence
-from concurrent.futures import as_completed
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-import loky
 import pandas as pd
 
 from evolution.analysis.origins import origins_table, read_origins
 from evolution.study.run.display import Display
-from evolution.study.run.workers import in_background
+from evolution.study.run.workers import local_workers
 from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import STUDY_FILE, RunSettings, run_path
 from evolution.study.store.settings_files import read_conditions
@@ -24,9 +18,6 @@ from evolution.tracing.replays import Replay, check_model
 from rc_gym.errors import InputError
 from rc_gym.storage.files import blaming
 from rc_gym.storage.folders import claiming
-
-_IDLE_SECONDS = 10
-"""After which a worker ends, as it must on Windows if the command was killed."""
 
 
 class _Job(NamedTuple):
@@ -42,7 +33,12 @@ class _Job(NamedTuple):
 
 
 def trace_study(
-    study: Path, out: Path, map_number: int | None, rules: Rules, workers: int, display: Display
+    study: Path,
+    out: Path,
+    map_number: int | None,
+    rules: Rules,
+    workers: int | None,
+    display: Display,
 ) -> pd.DataFrame:
     conditions = read_conditions(study / STUDY_FILE)
     results = study_rows(study, conditions)
@@ -72,11 +68,10 @@ def trace_study(
         }
         # Index first, so that conditions stay level whenever it stops.
         left = sorted((job for job in jobs if job.key not in rows), key=lambda job: job.key[1])
-        workers = min(workers, len(left))
         display.say(f"To trace: {len(left):,} of {len(jobs):,} populations.")
         total, to_do = (sum(job.row["tournaments"] for job in some) for some in (jobs, left))
-        with display.bar(total, total - to_do) as bar, closing(_done(left, workers)) as outcomes:
-            for job, outcome in outcomes:
+        with display.bar(total, total - to_do) as bar, closing(local_workers(workers)) as hired:
+            for job, outcome in hired.results(_trace, left):
                 if isinstance(outcome, InputError):
                     failures.append(outcome)
                     display.note(f"rcplus: {outcome}")
@@ -91,37 +86,6 @@ def trace_study(
             f"the first was {failures[0]}"
         )
     return origins_table(rows[job.key] for job in jobs)
-
-
-def _done(
-    jobs: Sequence[_Job], workers: int
-) -> Generator[tuple[_Job, Row | InputError], None, None]:
-    if workers <= 1:
-        yield from ((job, _trace(job)) for job in jobs)
-        return
-    pool = loky.ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, initializer=_obey, initargs=(os.getpid(),)
-    )
-    try:
-        futures = {pool.submit(_trace, job): job for job in jobs}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-    except loky.BrokenProcessPool:
-        raise ChildProcessError("a worker's process died; the same command goes on") from None
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _obey(parent: int) -> None:
-    """A worker leaves Ctrl-C to the process that started it, and ends when that is gone."""
-
-    def end_with_parent() -> None:
-        while os.getppid() == parent or os.name != "posix":
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    in_background(end_with_parent)
 
 
 def _trace(job: _Job) -> Row | InputError:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import loky
 import pandas as pd
 from pydantic import Field
 
@@ -82,8 +81,7 @@ def trace(
         folder, label = Path(source), str(source)
         out = out or folder / TRACE_FOLDER
         if (folder / STUDY_FILE).is_file():
-            count = asked.workers or loky.cpu_count()
-            return trace_study(folder, Path(out), asked.map, rules, count, Display(quiet))
+            return trace_study(folder, Path(out), asked.map, rules, asked.workers, Display(quiet))
         name, index, settings, row = _read_run(folder)
         with blaming(folder):
             rules.check_used([settings])

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from evolution.study.run.driver import Driver, Pace
 from evolution.study.run.run_folder import RunFolder
 from evolution.study.run.workers import ThisProcess
+from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import RunSettings
 from rc_gym.errors import InputError
 
@@ -12,14 +13,14 @@ QUICK = RunSettings(population_size=2, steps=1, tournaments=5)
 
 def runs(folder, count):
     for index in range(count):
-        yield RunFolder(folder / str(index), QUICK.replace(seed=index), None, "quick", index)
+        yield RunFolder(folder / str(index), QUICK.replace(seed=index), Rules(), "quick", index)
 
 
 def test_a_population_that_kills_every_worker_is_given_up_and_the_next_goes_on(tmp_path):
     class Dying(ThisProcess):
-        def submit(self, job):
+        def submit(self, work, job):
             if job.settings.seed:
-                return super().submit(job)
+                return super().submit(work, job)
             future = Future()
             future.set_exception(MemoryError("too big"))
             return future

@@ -103,7 +103,10 @@ def test_config_is_read_back_and_flags_override_it(finished, tmp_path):
     other = evolve(tmp_path / "other", config=config, seed=4, quiet=True)
     stored = tomllib.loads((other / "config.toml").read_text())
     assert stored == tomllib.loads(config.read_text()) | {"seed": 4}
-    assert stored.keys() >= {"format", "engine", "model", *Config.model_fields} - {"layouts"}
+    assert stored.keys() >= {"format", "engine", "model", *Config.model_fields} - {
+        "layouts",
+        "seasons",
+    }
 
 
 def test_a_config_as_windows_saves_it(finished, tmp_path):

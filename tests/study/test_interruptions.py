@@ -142,7 +142,7 @@ def test_evolve_goes_on_after_kill_9(tmp_path):
 
 
 def test_dask_gives_the_same_with_a_teacher_rule_though_a_worker_dies(tmp_path):
-    strategies, rule = ["noise-only", "custom:0.5,oldest:0.5"], TeacherRule(RULE)
+    strategies, rule = ["noise-only", "custom:0.5,oldest:0.5"], TeacherRule(RULE, name="rule")
     local = run_study(
         tmp_path / "local",
         strategies=strategies,

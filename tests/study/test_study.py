@@ -11,6 +11,7 @@ from evolution.study import load_population, run_study
 from evolution.study.reading import read_study
 from evolution.study.run.ledger import Ledger
 from evolution.study.store.planning import plan_study
+from evolution.study.store.rules import Rules
 from evolution.study.store.run_settings import population_seed
 from evolution.study.store.summary import read_summary
 from rc_gym.errors import InputError
@@ -30,7 +31,7 @@ def study(finished, tmp_path):
 
 def plan(tmp_path, text, **overrides):
     (tmp_path / "plan.toml").write_text(text)
-    return plan_study(tmp_path / "out", tmp_path / "plan.toml", overrides, None)
+    return plan_study(tmp_path / "out", tmp_path / "plan.toml", overrides, Rules())
 
 
 def test_the_default_is_the_published_protocol_and_its_time_comes_first(
@@ -39,11 +40,11 @@ def test_the_default_is_the_published_protocol_and_its_time_comes_first(
     monkeypatch.chdir(tmp_path)
     main(["--dry-run"])
     first, *conditions = capsys.readouterr().out.splitlines()
-    assert first.startswith("To run: 800 of 800 populations")
+    assert first.startswith("To run: 900 of 900 populations")
     assert "Expect" in first
     assert [line.split()[0] for line in conditions] == [
         *("best-parent", "fittest", "oldest", "random", "youngest"),
-        *("none", "noise-only", "imitation-only"),
+        *("none", "noise-only", "imitation-only", "sham"),
     ]
     assert all("100 x 2,000,000 tournaments" in line for line in conditions)
     assert not list(tmp_path.iterdir())

@@ -1,13 +1,13 @@
 """Workers on a Dask cluster. States travel with the jobs, so they need not see the study."""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 
 from distributed import Client, Security
 from distributed.comm import get_address_host_port
 
-from evolution.study.run.slices import Job, Slice, advance
-from evolution.study.run.workers import Workers
+from evolution.study.run.workers import Job, Result, Workers
 from rc_gym.errors import InputError
 
 _RECOUNT_SECONDS = 1
@@ -39,9 +39,9 @@ class Cluster(Workers):
             self._next_count = time.monotonic() + _RECOUNT_SECONDS
         return self._threads
 
-    def submit(self, job: Job) -> Future[Slice]:
+    def submit(self, work: Callable[[Job], Result], job: Job) -> Future[Result]:
         self._check_connection()
-        future: Future[Slice] = self._executor.submit(advance, job)
+        future: Future[Result] = self._executor.submit(work, job)
         return future
 
     def _check_connection(self) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pydantic import Field
 
 from evolution.study.run.run_folder import RunFolder
-from evolution.study.run.slices import Slice
+from evolution.study.run.slices import Slice, advance
 from evolution.study.run.workers import Workers
 from rc_gym.errors import InputError
 from rc_gym.options import Options
@@ -77,7 +77,7 @@ class Driver:
             self._submit(run)
 
     def _submit(self, run: RunFolder) -> None:
-        self._running[self._workers.submit(run.job(self._slice_seconds(run)))] = run
+        self._running[self._workers.submit(advance, run.job(self._slice_seconds(run)))] = run
 
     def _slice_seconds(self, run: RunFolder) -> float:
         seconds = self._workers.count() * run.settings.population_size / _ANIMATS_PER_SECOND

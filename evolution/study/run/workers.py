@@ -1,21 +1,25 @@
-"""Where slices run: in this process, in local processes, or on a Dask cluster."""
+"""Where jobs run: in this process, in local processes, or on a Dask cluster."""
 
+import itertools
 import os
 import signal
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, as_completed
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import TypeVar
 
+import loky
 from loky.backend import get_context
 
-from evolution.study.run.slices import Job, Slice, advance
-
+Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# Each worker has one core.
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 class Workers(ABC):
@@ -24,18 +28,31 @@ class Workers(ABC):
         """How many jobs can run at once, just now."""
 
     @abstractmethod
-    def submit(self, job: Job) -> Future[Slice]: ...
+    def submit(self, work: Callable[[Job], Result], job: Job) -> Future[Result]: ...
 
     def close(self) -> None:  # noqa: B027
         """Give up the jobs that are running."""
+
+    def results(
+        self, work: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Result]]:
+        """Start the jobs in order, and yield each with its result as it ends."""
+        waiting, running = iter(jobs), dict[Future[Result], Job]()
+        while True:
+            for job in itertools.islice(waiting, self.count() - len(running)):
+                running[self.submit(work, job)] = job
+            if not running:
+                return
+            future = next(as_completed(running))
+            yield running.pop(future), future.result()
 
 
 class ThisProcess(Workers):
     def count(self) -> int:
         return 1
 
-    def submit(self, job: Job) -> Future[Slice]:
-        return in_background(lambda: advance(job))
+    def submit(self, work: Callable[[Job], Result], job: Job) -> Future[Result]:
+        return in_background(lambda: work(job))
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
@@ -62,17 +79,23 @@ class LocalProcesses(Workers):
     def count(self) -> int:
         return self._count
 
-    def submit(self, job: Job) -> Future[Slice]:
+    def submit(self, work: Callable[[Job], Result], job: Job) -> Future[Result]:
         self._processes = [process for process in self._processes if process.alive]
         process = next((process for process in self._processes if not process.busy), None)
         if process is None:
             self._processes.append(process := _Process())
         process.busy = True
-        return in_background(lambda: process.advance(job))
+        return in_background(lambda: process.do(work, job))
 
     def close(self) -> None:
         for process in self._processes:
             process.end()
+
+
+def local_workers(count: int | None) -> Workers:
+    """So many processes, or one for each core. One alone is this process."""
+    count = count or loky.cpu_count()
+    return ThisProcess() if count == 1 else LocalProcesses(count)
 
 
 class _Process:
@@ -82,7 +105,7 @@ class _Process:
         lifeline, self._held_end = Pipe(duplex=False)
         # Unlike the standard library's, loky's process does not run the user's script again.
         self._process = get_context("loky").Process(
-            target=_serve, args=(far_end, lifeline), daemon=True
+            target=_serve, args=(far_end, lifeline), daemon=True, env=_ONE_THREAD
         )
         with _deaf_children(), far_end, lifeline:
             self._process.start()
@@ -91,10 +114,10 @@ class _Process:
     def alive(self) -> bool:
         return bool(self._process.is_alive())
 
-    def advance(self, job: Job) -> Slice:
+    def do(self, work: Callable[[Job], Result], job: Job) -> Result:
         try:
-            self._pipe.send(job)
-            answer: Slice | Exception = self._pipe.recv()
+            self._pipe.send((work, job))
+            answer: Result | Exception = self._pipe.recv()
         except (EOFError, OSError):
             raise ChildProcessError("the worker's process died") from None
         self.busy = False
@@ -131,11 +154,11 @@ def _serve(pipe: Connection, lifeline: Connection) -> None:
     in_background(end_with_driver)
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(_answer(pipe.recv()))
+            pipe.send(_answer(*pipe.recv()))
 
 
-def _answer(job: Job) -> Slice | Exception:
+def _answer(work: Callable[[Job], Result], job: Job) -> Result | Exception:
     try:
-        return advance(job)
+        return work(job)
     except Exception as error:
         return error

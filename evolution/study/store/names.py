@@ -24,8 +24,8 @@ def check_name(name: str) -> str:
 
 def check_new_name(name: str) -> None:
     """Refuse a name that is safe to read, but could not be a folder on every system."""
-    if name.lower() == "report":
-        raise _refusal(name, "the study's report goes to a folder of that name")
+    if name.lower() in ("report", "trace"):
+        raise _refusal(name, f"the study's {name.lower()} goes to a folder of that name")
     if _DEVICE.fullmatch(name.lower()):
         raise _refusal(name, "Windows keeps that name for a device")
     if (size := len(name.encode())) > _MAX_BYTES:
