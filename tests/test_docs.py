@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 ROOT = Path(__file__).parent.parent
@@ -78,3 +80,17 @@ def test_a_recipe_for_changing_the_model_has_at_most_15_lines():
     )
     assert len(recipes) >= 6
     assert [recipe for recipe in recipes if recipe.count("\n") > 15] == []
+
+
+def test_the_tutorial_runs_and_shows_short_results_and_pictures(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    notebook = nbformat.read(ROOT / "docs/tutorial.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+    shown = [output.data for output in outputs if "data" in output]
+    assert len(shown) == sum(cell.cell_type == "code" for cell in notebook.cells)
+    is_picture = ["image/" in str(list(data)) + data.get("text/html", "") for data in shown]
+    assert sum(is_picture) >= 6
+    for data, picture in zip(shown, is_picture, strict=True):
+        assert picture or (len(data["text/plain"]) < 3000 and " at 0x" not in data["text/plain"])

@@ -192,7 +192,7 @@ def test_an_edited_file_of_settings_is_refused_by_name(run, old, new, cause):
         lambda state: state["games.0"]["body"]["steps"].fill(10),
         lambda state: state["games.0"]["task"]["traps"].fill(1000),
         lambda state: state["games.0"]["object_count"].fill(10**6),
-        lambda state: state["games.0"]["plan"].fill(7),
+        lambda state: state["games.0"]["plan_left"].fill(7),
         lambda state: state["games.2"].fill(-1),
     ],
 )
