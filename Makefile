@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 OLDEST ?= .venv/oldest
 
-.PHONY: run test test-oldest
+.PHONY: run test quick test-oldest
 
 run: .venv/.installed
 	@echo "This seed was picked because it crosses the river. Many others stay at map 1 for long."
@@ -14,6 +14,9 @@ test: .venv/.installed-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+quick: .venv/.installed-dev
+	$(BIN)/pytest -n auto tests/env tests/animat tests/evolving -k "not any_cpu and not cnn"
 
 # The tests again, with each library at its lower bound in pyproject.toml.
 test-oldest: $(OLDEST)/.installed

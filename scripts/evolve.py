@@ -1,4 +1,4 @@
-"""Evolve one population of animats. The same command goes on with a run that was stopped."""
+"""Evolve one population of animats. The same command resumes a run that was stopped."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Race every method on every rung of the ladder. The same command goes on where it stopped."""
+"""Race every method on every rung of the ladder. The same command resumes where it stopped."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Search for an animat by MAP-Elites or by chance. The same command goes on with a stopped one."""
+"""Search for an animat by MAP-Elites or by chance. The same command resumes a stopped one."""
 
 from collections.abc import Sequence
 

@@ -1,5 +1,5 @@
 """Evolve many populations under several conditions: by default, the published protocol and its
-controls. The same command goes on with a study that was stopped."""
+controls. The same command resumes a study that was stopped."""
 
 import shlex
 from collections.abc import Sequence

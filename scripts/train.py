@@ -1,4 +1,4 @@
-"""Train an RL baseline with Stable-Baselines3. Run it again to go on from the last record."""
+"""Train an RL baseline with Stable-Baselines3. Run it again to resume from the last record."""
 
 from collections.abc import Sequence
 

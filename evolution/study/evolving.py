@@ -41,7 +41,7 @@ def evolve(
     quiet: bool = False,
     **settings: Any,
 ) -> Path:
-    """Evolve a population in the folder `out`, or go on with the one there. Returns the folder.
+    """Evolve a population in the folder `out`, or resume the one there. Returns the folder.
 
     Args:
         out: The run's folder. By default, `runs/STRATEGY-SEED`.

@@ -40,7 +40,7 @@ def run_study(
     quiet: bool = False,
     **settings: Any,
 ) -> Path:
-    """Run a study in the folder `out`, or go on with the one there. Returns the folder.
+    """Run a study in the folder `out`, or resume the one there. Returns the folder.
 
     Args:
         out: The study's folder.

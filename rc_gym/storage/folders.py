@@ -58,7 +58,7 @@ def claiming(folder: Path) -> Iterator[None]:
             clear_partials(folder)
             yield
     except OSError as error:
-        cause = f"{error.strerror or error}; once that is mended, the same command goes on"
+        cause = f"{error.strerror or error}; once that is mended, the same command resumes"
         raise OSError(error.errno, cause, str(error.filename or folder)) from error
 
 

@@ -104,7 +104,7 @@ def test_a_full_disk_is_one_line_and_loses_nothing(expected, tmp_path):
     )
     (line,) = failed.stderr.splitlines()
     assert failed.returncode == 1
-    assert "the same command goes on" in line
+    assert "the same command resumes" in line
     assert (tmp_path / "noise-only/0000/checkpoint.npz").read_bytes() == saved
     assert results(run_study(tmp_path, workers=1, quiet=True)) == expected
 
@@ -121,7 +121,7 @@ def test_evolve_keeps_others_out_and_saves_when_it_is_stopped(tmp_path, number):
         wait_until(lambda: history.stat().st_size > size, process)
         assert not (tmp_path / "checkpoint.npz").exists()
         process.send_signal(number)
-        assert "The same command goes on" in errors_at_exit(process)
+        assert "The same command resumes" in errors_at_exit(process)
     stopped = load_population(tmp_path)
     straight = Population(stopped.config)
     straight.run(stopped.tournaments)

@@ -40,5 +40,5 @@ class Display:
             ) as bar:
                 yield bar
         except (KeyboardInterrupt, SystemExit):
-            self.note("Stopped. The same command goes on from here.")
+            self.note("Stopped. The same command resumes from here.")
             raise

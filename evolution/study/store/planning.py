@@ -78,7 +78,7 @@ def plan_run(folder: Path, asked: Table, rules: Rules) -> RunSettings:
     if any(len(named) > 1 for named in rules.named.values()):
         raise InputError("one run has one rule of a kind; give several to rcplus study")
     if study_of(folder):
-        raise InputError(f"{folder} belongs to a study; go on with rcplus study")
+        raise InputError(f"{folder} belongs to a study; resume it with rcplus study")
     stored = read_run_settings(folder / RUN_FILE) if RUN.holds(folder) else None
     settings = _resolve(RunSettings, asked if stored else _for_new_run(asked, rules), stored, rules)
     if stored:
