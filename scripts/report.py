@@ -1,5 +1,6 @@
 """Turn a study, several parts of one, a run or a summary.csv into one HTML page."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +21,9 @@ def main(words: Sequence[str]) -> None:
     )
     arguments = parser.parse_args(words)
 
+    # Figures and fonts are millions of small objects, which Python would search for a sixth of
+    # the time if it looked for garbage as often as usual.
+    gc.set_threshold(200_000)
     from evolution.analysis.report import write_report
 
     report = write_report(*arguments.sources, out=arguments.out)

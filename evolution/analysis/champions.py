@@ -1,16 +1,19 @@
 """Each condition's best animat, as a GIF."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from PIL import Image
 
 from evolution.analysis.groups import Group, describe
 from evolution.animat import Animat
 from evolution.study.reading import Run
 from evolution.study.store.summary import per_map
 from rc_gym.errors import InputError
-from rc_gym.watching.viewing import watch
+from rc_gym.pictures.renderer import render
+from rc_gym.storage.signed_files import SIGNATURE
+from rc_gym.watching.replays import USUAL_SPEED, Replay
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Champion:
     success: list[float]
     """For each map, the share of unseen layouts that it won."""
     gif: bytes
+    still: bytes
+    """The last frame, as WebP. The page holds this, since a GIF can take megabytes."""
 
 
 def best_champion(group: Group, runs: Sequence[Run], problems: list[str]) -> Champion | None:
@@ -39,8 +44,19 @@ def best_champion(group: Group, runs: Sequence[Run], problems: list[str]) -> Cha
             problems.append(describe(saved[index], error))
             continue
         animat.name = group.name
-        with TemporaryDirectory() as folder:
-            gif = Path(folder) / "champion.gif"
-            watch([animat], out=gif, maps=group.maps if group.stopped.any() else None)
-            return Champion(group.name, index, success.loc[index].tolist(), gif.read_bytes())
+        pictures = _film(animat, group.maps if group.last_map < animat.task.map_count else None)
+        return Champion(group.name, index, success.loc[index].tolist(), *pictures)
     return None
+
+
+def _film(animat: Animat, maps: Sequence[int] | None) -> tuple[bytes, bytes]:
+    """Course 0 as a GIF, and its last frame."""
+    gif, still = io.BytesIO(), io.BytesIO()
+
+    def frames() -> Iterator[tuple[render.Frame, float]]:
+        for moment in Replay([animat], animat.task, maps, None, skip_idling=True).moments(0):
+            yield moment.frame, moment.seconds(USUAL_SPEED)
+        Image.fromarray(moment.frame).save(still, "webp")
+
+    render.write_gif(gif, frames(), comment=SIGNATURE)
+    return gif.getvalue(), still.getvalue()

@@ -33,12 +33,26 @@ _MOST_SEASONS = 60
 """More than this in one plot would be a blur."""
 
 
+class PicturePath(type(Path())):  # type: ignore[misc]  # Python 3.11 cannot subclass Path itself
+    """The path of a PNG file, which a notebook shows as the picture."""
+
+    def _repr_png_(self) -> bytes | None:
+        return self.read_bytes() if self.suffix == ".png" and self.is_file() else None
+
+
 def plot_run(run_folder: str | Path) -> Path:
-    """Write a run's `fitness.png`, and return its path."""
-    (group,), problems = gather(read_study(run_folder))
+    """Write a run's `fitness.png`, and return its path. A notebook shows that as the picture.
+
+    Args:
+        run_folder: The folder of a run, finished or not, such as `evolve` returns.
+    """
+    study = read_study(run_folder)
+    if sum(study.planned.values()) > 1:
+        raise InputError(f"{run_folder}: holds several populations; a report plots those")
+    (group,), problems = gather(study)
     if problems:
         raise InputError(problems[0])
-    path = Path(run_folder) / "fitness.png"
+    path: Path = PicturePath(run_folder, "fitness.png")
     with styled(), replacing(path) as file:
         run_figure(group).savefig(file, format="png", dpi=160)
     return path

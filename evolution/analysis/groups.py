@@ -69,13 +69,8 @@ class Group:
 
     @property
     def lengths(self) -> set[int]:
-        """The tournaments that its finished populations were allowed."""
-        played = self.rows["tournaments"]
-        if not self.stopped.any():
-            return set(played)
-        return set(played[~self.stopped]) or {
-            self.settings.tournaments if self.settings else played.max()
-        }
+        """The tournaments of its finished populations, but for those that stopped at their map."""
+        return set(self.rows["tournaments"][~self.stopped])
 
     def design(self, following: bool = False) -> dict[str, Any]:
         """The settings that decide its results, but for the seed. A rule is its digest.

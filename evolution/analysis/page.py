@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+import re
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +20,9 @@ from rc_gym.storage.folders import Work, claiming
 from rc_gym.storage.held_files import once_free
 
 PAGE_FILE = "index.html"
+_KINDS = {"svg": "svg+xml", "webp": "webp"}
+_LINE_TO = re.compile(rb"\nL (-?\d+\.\d)\d* (-?\d+\.\d)\d* ")
+"""A point of a line in an SVG. A tenth of a point is exact enough for the page."""
 
 
 def _read_listing(path: Path) -> Table:
@@ -40,22 +44,28 @@ class Page:
         self._folder = folder
         self._earlier_files()  # so that other work is refused before any figure is drawn
         self._files: dict[str, bytes] = {}
-        self._tables: dict[str, list[dict[Any, Any]]] = {}
+        self.tables: dict[str, pd.DataFrame] = {}
 
     def add_figure(self, name: str, figure: Figure) -> None:
+        # Saving would lay it out for each kind of file, and draw it once more to do so.
+        if layout := figure.get_layout_engine():
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         # Without dates, the same data give the same bytes.
         for kind, undated in ("pdf", {"CreationDate": None}), ("svg", {"Date": None}):
             file = io.BytesIO()
             figure.savefig(file, format=kind, metadata=undated)
             self._files[f"{name}.{kind}"] = file.getvalue()
-            figure.set_layout_engine(None)  # Laying out takes half the time, so do it once.
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:
         """Add a table, unless it is empty. Its only text of the user's is checked names."""
         if len(table):
-            self._tables[name] = table.to_dict("records")
+            self.tables[name] = table
             text = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
             self._files[f"{name}.csv"] = text.encode()
+
+    def has_figure(self, name: str) -> bool:
+        return f"{name}.svg" in self._files
 
     def add_file(self, name: str, content: bytes) -> None:
         self._files[name] = content
@@ -71,8 +81,9 @@ class Page:
         )
         templates.filters |= {"number": _number, "p_value": _p_value, "brief": brief}
         templates.tests["known"] = pd.notna
-        templates.globals |= {"tables": self._tables, "files": self._files, "embed": self._embed}
-        page = templates.get_template("report.html").render(version=version("rc-gym"), **facts)
+        tables = {name: table.to_dict("records") for name, table in self.tables.items()}
+        templates.globals |= {"tables": tables, "files": self._files, "embed": embed, **facts}
+        page = templates.get_template("report.html").render(version=version("rc-gym"))
         self._files[PAGE_FILE] = page.encode()
 
         listing = json.dumps({"format": _REPORT.format, "files": sorted(self._files)}, indent=1)
@@ -91,10 +102,12 @@ class Page:
         files = _REPORT.read(self._folder)["files"] if _REPORT.holds(self._folder) else []
         return list(map(str, files))
 
-    def _embed(self, name: str) -> str:
-        """A picture as an address that holds it."""
-        kind = "gif" if name.endswith(".gif") else "svg+xml"
-        return f"data:image/{kind};base64,{base64.b64encode(self._files[name]).decode()}"
+
+def embed(picture: bytes, kind: str) -> str:
+    """An SVG or WebP picture as an address that holds it."""
+    if kind == "svg":
+        picture = _LINE_TO.sub(rb"L\1 \2", picture)
+    return f"data:image/{_KINDS[kind]};base64,{base64.b64encode(picture).decode()}"
 
 
 def _number(value: float, form: str = ",.0f") -> str:

@@ -1,5 +1,7 @@
 """The report on a study: which figures and tables it has. Its words are in `templates/`."""
 
+import html
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,8 @@ from evolution.analysis.figures import culture, outcomes, sweeps, variety
 from evolution.analysis.groups import Group, furthest_map, gather
 from evolution.analysis.history import COLLAPSED_RATIO
 from evolution.analysis.origins import gather_origins, origins_table
-from evolution.analysis.page import Page
+from evolution.analysis.page import Page, embed
+from evolution.analysis.result import in_sentences
 from evolution.analysis.statistics import PERMUTATIONS, mean
 from evolution.analysis.style import styled
 from evolution.config import PUBLISHED_STRATEGIES
@@ -25,21 +28,49 @@ from rc_gym.errors import InputError
 MAX_CONDITIONS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
-    """A report that has been written."""
+    """A report that has been written. It prints its result, and in a notebook its first figure."""
 
     page: Path
     finished: int
     planned: int
     problems: list[str]
     """A line for each file that was left out because it could not be read."""
+    result: str = ""
+    """The sentences that the page opens with."""
+    figure: Path | None = None
+    """The SVG that follows them."""
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            textwrap.fill(line, 100, break_long_words=False, break_on_hyphens=False)
+            for line in self._lines()
+        )
+
+    def _repr_html_(self) -> str:
+        *lines, page = (f"<p>{html.escape(line)}</p>" for line in self._lines())
+        if self.figure and self.figure.is_file():
+            source = embed(self.figure.read_bytes(), "svg")
+            lines.append(f'<img alt="The result as a figure" width="800" src="{source}">')
+        return "".join([*lines, page])
+
+    def _lines(self) -> list[str]:
+        lines = [self.result]
+        if self.finished < self.planned:
+            lines.append(f"Unfinished: {self.finished} of {self.planned} populations are done.")
+        if self.problems:
+            lines.append(f"Files left out, as `problems` lists: {len(self.problems)}.")
+        return [*lines, f"The whole report: {self.page}"]
 
 
 def write_report(source: str | Path, *more: str | Path, out: str | Path | None = None) -> Report:
     """Report on study folders, run folders and summary files as one study.
 
-    By default it goes to a folder `report` in the first of them, or beside it if that is a file.
+    Args:
+        source: A study's folder, a run's folder or a `summary.csv`.
+        *more: Further ones, such as the other parts of a study.
+        out: The report's folder. By default, `report` in `source`, or beside it if it is a file.
     """
     study = read_study(source, *more)
     if len(study.conditions) > MAX_CONDITIONS:
@@ -50,6 +81,7 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
     home = Path(source) if Path(source).is_dir() else Path(source).parent
     page = Page(Path(out or home / "report"))
     groups, problems = gather(study)
+    groups = sweeps.coloured_by_series(groups)
     finished = [group for group in groups if len(group.rows)]
     recorded = [group for group in groups if group.histories]
     varied = [group for group in groups if group.curves("genotype_variety")]
@@ -77,8 +109,11 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
         page.add_file(f"champion-{champion.condition}.gif", champion.gif)
 
     counts = {"finished": len(study.summary), "planned": sum(study.planned.values())}
+    result, lead = " ".join(in_sentences(finished, page.tables)), _lead(page, swept, finished)
     path = page.write(
         **counts,
+        result=result,
+        lead=lead,
         problems=problems,
         champions=champions,
         groups=groups,
@@ -96,7 +131,19 @@ def write_report(source: str | Path, *more: str | Path, out: str | Path | None =
         single_runs=variety.SINGLE_RUNS,
         most_bands=outcomes.MOST_BANDS,
     )
-    return Report(path, problems=problems, **counts)
+    figure = path.with_name(f"{lead}.svg") if lead else None
+    return Report(path, problems=problems, result=result, figure=figure, **counts)
+
+
+def _lead(page: Page, swept: dict[str, list[list[Group]]], groups: Sequence[Group]) -> str | None:
+    """The figure that opens the page: a sweep that holds all but the controls, if there is one."""
+    wanted = {group.name for group in groups if not group.is_control}
+    names = [
+        f"sweep-{option}"
+        for option, series in swept.items()
+        if wanted <= {group.name for members in series for group in members}
+    ]
+    return next(filter(page.has_figure, [*names, "achieved", "fitness"]), None)
 
 
 def _comparable(groups: Sequence[Group]) -> list[Group]:
@@ -180,9 +227,8 @@ def _add_variety(page: Page, groups: Sequence[Group]) -> None:
     for name, measures in variety.FIGURES.items():
         page.add_figure(f"variety-{name}", variety.variety_figure(groups, measures))
     if len(groups) > 1:
-        for group in groups:
-            figure = variety.variety_figure([group], variety.ONE_CONDITION)
-            page.add_figure(f"variety-of-{group.name}", figure)
+        for name, measure in variety.SINGLES.items():
+            page.add_figure(f"variety-single-{name}", variety.singles_figure(groups, measure))
     page.add_table("variety", variety.variety_table(groups))
     distances = {g.name: variety.late_means(g, "behaviour_distance") for g in groups}
     measured = {name: sample for name, sample in distances.items() if len(sample)}

@@ -50,6 +50,8 @@ _COLOURS = [
     *("#882255", "#332288", "#999933", "#44AA99"),
 ]
 _DASHES = ["-"] * 5 + [(0, (4, 1.5))] * 3 + [(0, (1, 1))] * 2 + [(0, (5, 1, 1, 1))] * 2
+VALUE_DASHES = [*dict.fromkeys(_DASHES), (0, (2, 1)), (0, (8, 2))]
+"""For the conditions of a series, which share a colour."""
 LOOKS = [Look(*parts) for parts in zip(_COLOURS, "os^DvPX<>ph*", _DASHES, strict=True)]
 
 

@@ -108,6 +108,13 @@ def test_a_run_of_any_length_is_plotted(tmp_path, records):
     assert ((0x00, 0x72, 0xB2) in colours) == bool(records)
 
 
+def test_a_runs_plot_is_a_path_that_a_notebook_shows(tmp_path):
+    write_run_settings(tmp_path / RUN_FILE, SETTINGS)
+    path = plot_run(tmp_path)
+    assert path == tmp_path / "fitness.png" and path._repr_png_().startswith(b"\x89PNG")
+    assert path.parent._repr_png_() is None
+
+
 def test_plotting_a_run_does_without_scipys_statistics():
     code = "import sys, evolution.analysis.curves; sys.exit('scipy.stats' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

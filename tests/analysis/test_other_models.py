@@ -52,8 +52,16 @@ def test_any_setting_can_be_swept(tmp_path, option, changes, values):
     found = sweeps.find_sweeps(groups_of(tmp_path, **dict(zip("abc", changes, strict=False))))
     assert [(name, len(series)) for name, series in found.items()] == [(option, 1)]
     assert sweeps.sweep_table(option, found[option])["value"].tolist() == values
-    ticks = sweeps.sweep_figure(option, found[option]).axes[0].get_xticklabels()
+    figure = sweeps.sweep_figure(option, found[option])
+    ticks = figure.axes[0].get_xticklabels()
     assert [tick.get_text() for tick in ticks] == list(map(str, values))
+
+
+def test_long_values_are_spelled_out_below_the_figure(tmp_path):
+    groups = groups_of(tmp_path, a={}, b={"seasons": [{"raft_parts": False}, {}]})
+    figure = sweeps.sweep_figure(*sweeps.find_sweeps(groups).popitem())
+    assert [tick.get_text() for tick in figure.axes[0].get_xticklabels()] == ["A", "B"]
+    assert figure.get_supxlabel() == "seasons\nA: none\nB: raft_parts=false usual"
 
 
 def test_a_rule_under_two_names_is_no_sweep(tmp_path):
@@ -67,12 +75,17 @@ def test_a_series_has_one_colour_and_the_name_of_what_sets_it_apart(tmp_path):
         for strategy in ("oldest", "fittest")
         for passes in (1, 2, 3)
     }
-    figure = sweeps.sweep_figure(*sweeps.find_sweeps(groups_of(tmp_path, **conditions)).popitem())
+    groups = groups_of(tmp_path, **conditions, other={"strategy": "none"})
+    figure = sweeps.sweep_figure(*sweeps.find_sweeps(groups).popitem())
     looks = looks_of(["oldest", "fittest"])
     assert [text.get_text() for text in figure.legends[0].texts] == list(looks)
     assert [line.get_color() for line in figure.axes[0].lines] == [
         it.colour for it in looks.values()
     ]
+
+    everywhere = [group.look for group in sweeps.coloured_by_series(groups)]
+    assert [it.colour for it in everywhere[:6:3]] == [it.colour for it in looks.values()]
+    assert len({it.colour for it in everywhere}) == 3 and len(set(everywhere)) == 7
 
 
 def test_titles_break_between_words_and_get_the_room_for_that(tmp_path):

@@ -1,12 +1,16 @@
+import base64
+import io
 import json
 import re
 import shutil
 from html.parser import HTMLParser
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 import pytest
 from made_up_studies import made_up_row, write_rows, write_study
+from PIL import Image
 from rcplus.report import main
 
 from evolution.analysis.report import MAX_CONDITIONS, write_report
@@ -72,10 +76,29 @@ def test_the_page_holds_every_picture_and_links_every_file(troubled):
     page, folder = Parsed(troubled.page), troubled.page.parent
     files = {path.name for path in folder.glob("[!.]*")} - {"index.html", "report.json"}
     assert {unquote(link) for link in page.links if not link.startswith("#")} == files
-    assert {"sweep-passes.pdf", "fitness.svg", "variety-of-passes=2+é.pdf", "tests.csv"} <= files
+    assert {"sweep-passes.pdf", "fitness.svg", "variety-single-behaviour.pdf", "tests.csv"} <= files
     assert len(page.pictures) == sum(name.endswith((".svg", ".gif")) for name in files)
     assert all(picture.startswith("data:image/") for picture in page.pictures)
     assert not re.search(r"\bnan\b", page.text)
+
+
+def test_the_page_opens_with_its_result_and_one_figure_and_a_notebook_shows_both(troubled):
+    opening, _ = troubled.page.read_text(encoding="utf-8").split('<h2 id="glossary">')
+    assert troubled.result.startswith("1 of 9 populations got as far as map 5, which takes a raft.")
+    assert "highest under best-parent (1 of 7), and lowest under passes=2+é (0 of 2)" in opening
+    assert opening.count("<h2") == 0 and opening.count("<img") == 1
+    assert troubled.figure.name == "sweep-passes.svg" and "figure-sweep-passes" in opening
+    shown = troubled._repr_html_()
+    assert troubled.result in shown and "<img" in shown and "Unfinished: 9 of 10" in shown
+    assert str(troubled.page) in repr(troubled) and len(repr(troubled).splitlines()) < 12
+
+
+def test_the_page_holds_a_still_of_each_gif(troubled):
+    stills = [it for it in Parsed(troubled.page).pictures if it.startswith("data:image/webp")]
+    still = Image.open(io.BytesIO(base64.b64decode(stills[0].partition(",")[2])))
+    with Image.open(troubled.page.parent / "champion-best-parent.gif") as gif:
+        gif.seek(gif.n_frames - 1)
+        assert np.abs(np.array(gif.convert("RGB"), float) - np.array(still)).mean() < 4
 
 
 def test_a_summary_of_the_published_counts_gives_the_published_table(tmp_path):
@@ -95,6 +118,7 @@ def test_a_summary_of_the_published_counts_gives_the_published_table(tmp_path):
     assert highest.query("condition == 'oldest'")["count"].tolist() == [1, 45, 17, 3, 29, 5]
     assert (text.count(" 0.1316 "), text.count(" 0.04733 ")) == (2, 2)
     assert "Only a summary was given" in text
+    assert "miss the published table by 0 points" in text and "data do not show that" in text
     assert "not directly comparable" not in text
 
 

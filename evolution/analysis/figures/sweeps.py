@@ -1,7 +1,10 @@
 """Outcomes against a setting that the conditions vary."""
 
+import itertools
+import string
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,7 +13,17 @@ from matplotlib.figure import Figure
 from evolution.analysis.figures.outcomes import draw_estimates, side_by_side
 from evolution.analysis.groups import RULES, Group
 from evolution.analysis.statistics import mean, rate
-from evolution.analysis.style import key, label, legend, looks_of, panels, show_percent
+from evolution.analysis.style import (
+    LOOKS,
+    VALUE_DASHES,
+    Look,
+    key,
+    label,
+    legend,
+    looks_of,
+    panels,
+    show_percent,
+)
 from evolution.study.store.rules import BUILT_IN
 from evolution.study.store.summary import per_map
 from rc_gym.options import brief
@@ -22,6 +35,8 @@ _NOT_SWEPT = ("strategy", "from_digests")
 _UNORDERED = (*RULES, "layouts", "seasons")
 """Their values keep the study's order."""
 _LONGEST_TICK = 14
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits
+"""They stand for longer values. A report has fewer conditions than this."""
 
 
 def find_sweeps(groups: Sequence[Group]) -> dict[str, list[list[Group]]]:
@@ -77,6 +92,30 @@ def series_names(option: str, series: Sequence[Series]) -> list[str]:
     ]
 
 
+def coloured_by_series(groups: Sequence[Group]) -> list[Group]:
+    """The groups with a colour for each series of their widest sweep, and a marker for each value.
+
+    The conditions of a lone series keep their colours, which tell their lines apart best.
+    """
+    sweeps = {option: series for option, series in find_sweeps(groups).items() if len(series) > 1}
+    if not sweeps:
+        return list(groups)
+    option = max(sweeps, key=lambda it: (sum(map(len, sweeps[it])), -len(sweeps[it])))
+    colours = [look.colour for look in looks_of(series_names(option, sweeps[option])).values()]
+    looks = {
+        group.name: Look(colour, look.marker, dashes)
+        for members, colour in zip(sweeps[option], colours, strict=True)
+        for group, look, dashes in zip(
+            members, itertools.cycle(LOOKS), itertools.cycle(VALUE_DASHES)
+        )
+    }
+    others = [group for group in groups if group.name not in looks]
+    taken = {*colours, *(group.look.colour for group in others)}
+    free = (look for look in LOOKS if look.colour not in taken)
+    looks |= {it.name: next(free, it.look) for it in others if it.look.colour in colours}
+    return [replace(group, look=looks.get(group.name, group.look)) for group in groups]
+
+
 def sweep_table(option: str, series: Sequence[Series]) -> pd.DataFrame:
     """Three outcomes for each condition of an option's series."""
     numbered = [(number, group) for number, members in enumerate(series, 1) for group in members]
@@ -104,8 +143,9 @@ def sweep_figure(option: str, series: Sequence[Series]) -> Figure:
     ticks = [f"{value:g}" if type(value) is float else brief(value) for value in values]
     notes = []
     if max(map(len, ticks)) > _LONGEST_TICK:
-        notes = [label(f"{number}: {tick}", 120) for number, tick in enumerate(ticks, 1)]
-        ticks = [str(number) for number in range(1, len(ticks) + 1)]
+        letters = list(_LETTERS[: len(ticks)])
+        notes = [label(f"{it}: {tick}", 120) for it, tick in zip(letters, ticks, strict=True)]
+        ticks = letters
     crowded = (max(map(len, ticks)) + 1) * len(ticks) > 32
     below = "\n".join([option, *notes])
     figure, axes = panels(len(outcomes), height=2.5 + 0.14 * below.count("\n"))

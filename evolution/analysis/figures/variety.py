@@ -1,5 +1,6 @@
 """Figures and tables of variety, after Langdon."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,17 @@ from matplotlib.transforms import Affine2D
 
 from evolution.analysis.groups import Group
 from evolution.analysis.statistics import mean
-from evolution.analysis.style import INK, Style, key, legend, panels, percent, show_counts
+from evolution.analysis.style import (
+    INK,
+    Style,
+    condition_panels,
+    entitle,
+    key,
+    legend,
+    panels,
+    percent,
+    show_counts,
+)
 from evolution.study.store.summary import MAP_NUMBERS
 
 SINGLE_RUNS = 10
@@ -74,7 +85,7 @@ FIGURES = {
     "start": START,
     "duplicates": DUPLICATES,
 }
-ONE_CONDITION = [*_EACH_LEVEL, HEADLINES[0], DUPLICATES[-1]]
+SINGLES = {"behaviour": HEADLINES[0], "genotypes": COUNTS[0]}
 
 
 def variety_figure(groups: Sequence[Group], measures: Sequence[Measure]) -> Figure:
@@ -109,6 +120,25 @@ def variety_figure(groups: Sequence[Group], measures: Sequence[Measure]) -> Figu
         entries["map achieved"] = key(marker="o", markersize=8, mfc="white", mew=0.5, ls="none")
     figure.supxlabel("Individuals created (one per tournament)")
     legend(figure, entries)
+    return figure
+
+
+def singles_figure(groups: Sequence[Group], measure: Measure) -> Figure:
+    """One measure in single populations, with a panel for each condition."""
+    figure, axes = condition_panels([group.name for group in groups], columns=4, height=1.7)
+    for group, panel in zip(groups, axes, strict=True):
+        values = group.aligned(measure.column)
+        if measure.unit == _COUNT:
+            values /= group.config.population_size
+        _draw_single_runs(panel, group, values)
+        average = values.mean(axis=1)
+        panel.plot(average, color=group.look.colour, lw=0.9, marker="o" * (len(average) == 1))
+        entitle(panel, group.name, len(values.columns))
+    axes[0].set_xlim(left=0)
+    axes[0].yaxis.set_major_formatter(percent)
+    show_counts(axes[0].xaxis)
+    figure.supxlabel("Tournaments")
+    figure.supylabel(f"Unique {measure.title.lower()}" if measure.unit == _COUNT else measure.title)
     return figure
 
 
@@ -161,6 +191,7 @@ def _draw_single_runs(panel: Axes, group: Group, values: pd.DataFrame) -> None:
             panel.scatter(x, y, 19, INK, marker=_digit(number), linewidths=0.2, **on_top)
 
 
+@functools.cache
 def _digit(number: int) -> Path:
     outline = TextPath((0, 0), str(number), size=1)
     x, y = (outline.vertices.min(axis=0) + outline.vertices.max(axis=0)) / 2
