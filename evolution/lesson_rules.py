@@ -81,6 +81,10 @@ class LessonRule(UserRule):
         return InputError("the lesson rule raised an error, such as an index out of range")
 
 
+class Lesson(SimpleNamespace):
+    """What a rule is given for its trial in plain Python."""
+
+
 def _lesson_dtype(anatomy: Anatomy) -> np.dtype[np.void]:
     """The kernel's desk, in the shapes of one network."""
     lengths = dict.fromkeys(("weights", "memory", "genotype"), anatomy.weight_count)
@@ -108,10 +112,15 @@ def _compile(rule: LessonRule, hidden: int, biases: bool) -> Any:
     desk = np.zeros(1, dtype)[0]
     desk["weights"] = desk["genotype"] = desk["hidden"] = desk["outputs"] = 0.5
     desk["inputs"][0] = desk["targets"] = desk["rate"] = 1
+    parts = {name: desk[name] for name in dtype.names or ()}
+    lesson = Lesson(**parts)
     try:
         with np.errstate(all="ignore"):
-            learn(SimpleNamespace(**{name: desk[name] for name in dtype.names or ()}))
+            learn(lesson)
     except Exception as error:
         raise rule.failure(error, learn.__code__.co_filename) from None
+    for name, part in parts.items():
+        if np.ndim(part) and getattr(lesson, name) is not part:
+            raise InputError(f"the lesson rule replaces {name}; write lesson.{name}[:] = ...")
     otherwise = "change the weights in place and return nothing"
     return rule.compiled(learn, numba.from_dtype(dtype), types.NoneType, otherwise)

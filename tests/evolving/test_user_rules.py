@@ -153,8 +153,11 @@ def test_a_function_without_source_runs_and_keeps_its_digest():
         ("lesson.weights[0] = np.random.rand()", "no seed could repeat"),
         ("lesson.weights[0] = len({}.fromkeys('a'))", "cannot compile the lesson rule"),
         ("lesson.weights[lesson.step * 100] = 0", "raised an error"),
-        ("lesson.weights = lesson.weights * np.float64(2)", "cannot compile the lesson rule"),
-        ("lesson.weights = lesson.weights[:5].copy()", "cannot compile the lesson rule"),
+        ("lesson.weights = lesson.weights * np.float64(2)", r"write lesson.weights\[:\] ="),
+        (
+            "if lesson.step: lesson.weights = lesson.weights[:5].copy()",
+            "cannot compile the lesson rule",
+        ),
         ("lesson.weights[0] = np.nan", "made a weight NaN"),
     ],
 )
