@@ -118,7 +118,7 @@ def test_any_order_ends_with_the_bytes_of_an_unbroken_run(tmp_path, kind):
         ]:
             stack.enter_context(mock.patch.object(owner, name, value))
         assert any("achieved-map-1" in name for name in unbroken(41))
-        stack.enter_context(mock.patch("evolution.study.run.workers.advance", one_tournament))
+        stack.enter_context(mock.patch("evolution.study.run.driver.advance", one_tournament))
         stack.enter_context(mock.patch("evolution.study.studying.warm_up"))
         run_state_machine_as_test(
             seed(1)(lambda: Folder(kind, unbroken)),
