@@ -6,6 +6,7 @@ from typing import Any, Self
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from rc_gym.agent import Agent
 from rc_gym.baselines.training_settings import ARRAYS, DQN_EPSILON, Training, read_settings
@@ -16,6 +17,7 @@ from rc_gym.storage.files import blaming
 from rc_gym.task import Task
 
 WEIGHTS_FILE = "weights.npz"
+_THREAD_POOLS = ThreadpoolController()
 
 
 class TrainedAgent(Agent):
@@ -77,10 +79,12 @@ class TrainedAgent(Agent):
                 f"{self.name} takes an observation of {inputs} numbers, not {values.shape[1]}: "
                 "it plays only maps of the size that it trained on"
             )
-        for matrix, bias in self._layers[:-1]:
-            values = np.maximum(values @ matrix + bias, 0)
-        matrix, bias = self._layers[-1]
-        scores: NDArray[np.float32] = values @ matrix + bias
+        # Threads gain little at this size, and wait for each other for long on a busy machine.
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+            for matrix, bias in self._layers[:-1]:
+                values = np.maximum(values @ matrix + bias, 0)
+            matrix, bias = self._layers[-1]
+            scores: NDArray[np.float32] = values @ matrix + bias
         return scores.reshape(len(values), *self._action_shape, -1)
 
     def policy(self, task: Task, seed: int) -> Policy:  # noqa: ARG002
