@@ -108,4 +108,6 @@ class Anatomy(Drive):
             cells=np.zeros(shape, np.uint8),
             earlier_cells=np.zeros(shape, np.uint8),
             trace=np.zeros((3, task.map_count * task.steps), np.int16),
+            recent_maps=np.zeros((task.map_count, *shape), np.uint8),
+            recent=np.zeros(2, np.uint64),
         )

@@ -8,7 +8,7 @@ from evolution.kernels.network import decide, load_weights
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel, subroutine
 from rc_gym.kernels.landscape.roaming import roam, roaming_key
 from rc_gym.kernels.landscape.steering import forget, steer_again
-from rc_gym.kernels.world.placing import lay_out
+from rc_gym.kernels.world.placing import START_MARK, lay_out
 from rc_gym.kernels.world.rules import (
     LOST_TIMEOUT,
     PLAYING,
@@ -32,7 +32,7 @@ _IN_PLAY = np.uint64(sum(1 << kind for kind in KINDS_IN_PLAY))
 
 
 class Arena(NamedTuple):
-    """All that playing needs. None of it outlasts a play, and it serves one thread."""
+    """All that playing needs. None of it changes a later play, and it serves one thread."""
 
     task: Record
     own_maps: Array
@@ -43,6 +43,10 @@ class Arena(NamedTuple):
     earlier_cells: Array
     trace: Array
     """A column for each step of a course: the lesson's situation, then x and y after the move."""
+    recent_maps: Array
+    """The maps last laid out, kept as own maps are, since both contestants play them."""
+    recent: Array
+    """Their course, and how many of them there are."""
 
 
 @kernel
@@ -53,7 +57,7 @@ def play_map(arena: Arena, traced: int, whole_trace: np.bool_) -> int:
     steps that it would still take are counted, and are traced only for `whole_trace`. Callers pass
     NumPy scalars, since Numba would compile this again for each Python literal.
     """
-    task, _, brain, landscape, body, cells, earlier_cells, trace = arena
+    task, _, brain, landscape, body, cells, earlier_cells, trace, _, _ = arena
     attract = repel = np.uint64(0)
     forget(landscape)
     changed, key = True, np.uint64(0)
@@ -113,12 +117,24 @@ def play_course(
     load_weights(arena.brain, weights)
     steps = 0
     for completed in range(np.int64(arena.task.map_count)):
-        lay_out(arena.cells, arena.body, arena.task, arena.own_maps, course, completed + 1)
+        _begin_map(arena, course, completed)
         outcome = play_map(arena, steps, whole_trace)
         steps += arena.body.steps
         if not is_won(outcome):
             return completed, steps
     return int(np.int64(arena.task.map_count)), steps
+
+
+@inlined
+def _begin_map(arena: Arena, course: np.uint64, index: int) -> None:
+    cells, body, recent = arena.cells, arena.body, arena.recent
+    is_recent = recent[0] == course and index < np.int64(recent[1])
+    maps = arena.recent_maps if is_recent else arena.own_maps
+    lay_out(cells, body, arena.task, maps, course, index + 1)
+    if not is_recent:
+        _copy(cells, arena.recent_maps[index])
+        arena.recent_maps[index, body.y, body.x] = START_MARK
+        recent[0], recent[1] = course, index + 1
 
 
 @kernel

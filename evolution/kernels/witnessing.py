@@ -23,7 +23,7 @@ MEETINGS = np.dtype(
 @kernel
 def witness(arena: Arena, course: np.uint64, meetings: Array) -> None:
     """Play every map of a course with `arena.brain`, and add to `meetings[situation]`."""
-    task, own_maps, brain, _, body, cells, _, trace = arena
+    task, own_maps, brain, _, body, cells, _, trace, _, _ = arena
     for index in range(np.int64(task.map_count)):
         lay_out(cells, body, task, own_maps, course, index + 1)
         play_map(arena, int(np.int64(0)), np.True_)

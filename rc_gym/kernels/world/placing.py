@@ -28,11 +28,13 @@ def lay_out(
 
 @inlined
 def _copy_own(cells: Array, body: Record, own: Array) -> None:
-    start = 0
+    start = np.uint16(0)  # narrow, so that a vector holds many
     for index in range(cells.size):
-        cells.flat[index] = own.flat[index] & ~START_MARK
-        start |= index if own.flat[index] & START_MARK else 0
-    place(body, start % cells.shape[1], start // cells.shape[1])
+        cell = own.flat[index]
+        cells.flat[index] = cell & ~START_MARK
+        start = np.uint16(start | np.uint16(index if cell & START_MARK else 0))
+    y, x = divmod(int(np.int64(start)), cells.shape[1])
+    place(body, x, y)
 
 
 @inlined
