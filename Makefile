@@ -19,16 +19,17 @@ quick: .venv/.installed-dev
 	$(BIN)/pytest -n auto tests/env tests/animat tests/evolving -k "not any_cpu and not cnn"
 
 # The tests again, with each library at its lower bound in pyproject.toml.
+# On Linux that PyTorch is a CUDA build of several gigabytes.
 test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/bin/lint-imports --no-cache
 	$(OLDEST)/bin/pytest -n auto
 
-$(OLDEST)/.installed: pyproject.toml constraints.txt
+$(OLDEST)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(OLDEST)
 	grep -v '^requires' pyproject.toml | grep -oE '[a-z0-9_-]+>=[0-9.]+' | sed 's/>=/==/' \
 		> $(OLDEST)/bounds.txt
-	$(OLDEST)/bin/pip install --quiet --no-compile --constraint constraints.txt \
-		--constraint $(OLDEST)/bounds.txt --editable ".[dev]"
+	$(OLDEST)/bin/pip install --quiet --no-compile --constraint $(OLDEST)/bounds.txt \
+		--editable ".[dev]"
 	@touch $@
 
 $(BIN)/pip:
