@@ -21,6 +21,7 @@ def shrunk(command):
     command = re.sub(r"(--tournaments|--steps) \d{6,}", r"\1 10000", command)
     command = re.sub(r"^rcplus (evaluate|compare) ", r"\g<0>--courses 100 ", command)
     command = re.sub(r"^rcplus study (?!.*--workers)", r"\g<0>--workers 1 ", command)
+    command = re.sub(r"^rcplus study ", r"\g<0>--no-variety ", command)
     return re.sub(r"--populations \d{2,}", "--populations 1", command)
 
 

@@ -44,7 +44,7 @@ class Arena(NamedTuple):
     trace: Array
     """A column for each step of a course: the lesson's situation, then x and y after the move."""
     recent_maps: Array
-    """The maps last laid out, kept as own maps are, since both contestants play them."""
+    """The maps last laid out, kept as own maps are, for the next animat on the same course."""
     recent: Array
     """Their course, and how many of them there are."""
 
@@ -117,7 +117,7 @@ def play_course(
     load_weights(arena.brain, weights)
     steps = 0
     for completed in range(np.int64(arena.task.map_count)):
-        _begin_map(arena, course, completed)
+        begin_map(arena, course, completed)
         outcome = play_map(arena, steps, whole_trace)
         steps += arena.body.steps
         if not is_won(outcome):
@@ -126,7 +126,8 @@ def play_course(
 
 
 @inlined
-def _begin_map(arena: Arena, course: np.uint64, index: int) -> None:
+def begin_map(arena: Arena, course: np.uint64, index: int) -> None:
+    """Lay out a map, or copy it if it is recent. A course's maps must be begun in order."""
     cells, body, recent = arena.cells, arena.body, arena.recent
     is_recent = recent[0] == course and index < np.int64(recent[1])
     maps = arena.recent_maps if is_recent else arena.own_maps

@@ -3,9 +3,8 @@
 import numpy as np
 
 from evolution.kernels.network import load_weights
-from evolution.kernels.playing import Arena, play_map
+from evolution.kernels.playing import Arena, begin_map, play_map
 from rc_gym.kernels.jit.compiling import Array, Record, inlined, kernel
-from rc_gym.kernels.world.placing import lay_out
 from rc_gym.kernels.world.rules import KINDS, is_won
 
 PLAY = np.dtype(
@@ -30,9 +29,7 @@ def score_animats(
         for nth in range(len(courses)):
             in_a_row = 0
             for index in range(plays.shape[2]):
-                lay_out(
-                    arena.cells, arena.body, arena.task, arena.own_maps, courses[nth], index + 1
-                )
+                begin_map(arena, courses[nth], index)
                 outcome = play_map(arena, int(np.int64(0)), np.True_)
                 _note(arena, outcome, plays[animat, nth, index])
                 if is_won(outcome):
