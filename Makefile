@@ -2,18 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 OLDEST ?= .venv/oldest
 
-.PHONY: run test quick test-oldest
+.PHONY: run test lint kernels quick test-oldest
 
 run: .venv/.installed
 	@echo "This seed was picked because it crosses the river. Many others stay at map 1 for long."
 	$(BIN)/rcplus evolve --strategy best-parent --tournaments 600000 --seed 2 --out runs/demo
 
 test: .venv/.installed-dev
+	$(MAKE) --no-print-directory -j2 lint kernels
+	$(BIN)/pytest -n auto
+
+lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto
+
+# Once, where each of pytest's workers would compile them.
+kernels: .venv/.installed
+	$(BIN)/rcplus study --dry-run --quiet
 
 quick: .venv/.installed-dev
 	$(BIN)/pytest -n auto tests/env tests/animat tests/evolving -k "not any_cpu and not cnn"
