@@ -75,9 +75,10 @@ def _locking(folder: Path) -> Iterator[None]:
         try:
             try:
                 # The system frees this lock however the process ends.
-                stack.enter_context(FileLock(folder / ".lock", blocking=False))
-            except (OSError, NotImplementedError) as error:
-                if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+                lock = FileLock(folder / ".lock", blocking=False, fallback_to_soft=False)
+                stack.enter_context(lock)
+            except OSError as error:
+                if error.errno not in _NO_LOCKS:
                     raise
                 # Some network disks have no locks. There, a file's existence is the lock.
                 advice = f"; if that has ended, delete {folder / '.claimed'}"

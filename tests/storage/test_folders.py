@@ -65,7 +65,6 @@ def test_each_kind_of_work_keeps_its_folder_alike(tmp_path, monkeypatch, first_f
             WORKS[other](out)
 
 
-@pytest.mark.filterwarnings("ignore:flock not supported")
 @pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS])
 def test_a_disk_without_locks_still_keeps_a_second_process_out(tmp_path, monkeypatch, number):
     def no_locks(*_):
