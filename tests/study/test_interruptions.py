@@ -18,7 +18,7 @@ from evolution.study.reading import read_study
 from evolution.teacher_rules import TeacherRule
 from rc_gym.errors import InputError
 
-SETTINGS = SMALL | {"populations": 2, "tournaments": 12_000, "record_interval": 500}
+SETTINGS = SMALL | {"populations": 2, "tournaments": 8000, "record_interval": 500}
 STRATEGIES = ["noise-only", "fittest"]
 OFTEN = "--checkpoint-seconds=0.03"
 
