@@ -18,9 +18,9 @@ LONG = ("rcplus benchmark", "docs/", "runs/confirmation")
 
 
 def shrunk(command):
-    command = re.sub(r"(--tournaments|--steps) \d{6,}", r"\1 10000", command)
+    command = re.sub(r"(--tournaments|--steps|--genomes) \d{6,}", r"\1 10000", command)
     command = re.sub(r"^(rcplus evolve .*--tournaments [23])0000", r"\g<1>000", command)
-    command = re.sub(r"^(rcplus study .*--tournaments) \d+", r"\1 2000", command)
+    command = re.sub(r"^(rcplus study .*--tournaments) 10000", r"\1 2000", command)
     command = re.sub(r"^rcplus (evaluate|compare) ", r"\g<0>--courses 100 ", command)
     command = re.sub(r"^rcplus study (?!.*--workers)", r"\g<0>--workers 1 ", command)
     command = re.sub(r"^rcplus study ", r"\g<0>--no-variety ", command)
