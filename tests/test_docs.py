@@ -19,6 +19,7 @@ LONG = ("rcplus benchmark", "docs/", "runs/confirmation")
 
 def shrunk(command):
     command = re.sub(r"(--tournaments|--steps|--genomes) \d{6,}", r"\1 10000", command)
+    # No wider than this: the runs that the docs trace must stay long enough to achieve a map.
     command = re.sub(r"^(rcplus evolve .*--tournaments [23])0000", r"\g<1>000", command)
     command = re.sub(r"^(rcplus study .*--tournaments) 10000", r"\1 2000", command)
     command = re.sub(r"^rcplus (evaluate|compare) ", r"\g<0>--courses 100 ", command)
